@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ursprache.analysis.simulation import simulate_states
-from ursprache.api.prepare import prepare
 from ursprache.core.arrays import Ints
 from ursprache.core.data_options import DataOptions
 from ursprache.core.forest import Forest
-from ursprache.data.tree_writer import newick
+from ursprache.formats.trees.writer import newick
+from ursprache.study.prepare import prepare
 
 SIGNS = string.digits + string.ascii_uppercase
 

@@ -12,9 +12,9 @@ import ursprache
 from benchmarks import peers
 from benchmarks.cases import real, simulated
 from benchmarks.harness import SHARED, Row, command, timed
-from ursprache.analysis.sweep import sweep
-from ursprache.data.tree_writer import newick
-from ursprache.trees.joining import neighbour_joining
+from ursprache.analysis.change.sweep import sweep
+from ursprache.formats.trees.writer import newick
+from ursprache.phylogeny.distances.neighbour_joining import neighbour_joining
 
 COMMON = {"sharing": "common", "contact": False}
 

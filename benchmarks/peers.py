@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.harness import Cost, run
 from ursprache.core.arrays import Floats
-from ursprache.inference.diagnostics import bulk_ess
+from ursprache.sampling.diagnostics import bulk_ess
 
 MOST_RATES = 25
 """BayesTraits refuses more free rates."""

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.simulation import simulate_states
-from ursprache.api.prepare import prepare
 from ursprache.core.data_options import DataOptions
+from ursprache.study.prepare import prepare
 
 
 class Size(NamedTuple):

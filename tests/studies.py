@@ -8,9 +8,9 @@ from ursprache.core.languages import Languages
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
-from ursprache.inference.jobs import Workers
-from ursprache.inference.sampling import sample
-from ursprache.models.choices import settle
+from ursprache.models.choices import build_model
+from ursprache.runs.fitting import sample
+from ursprache.runs.workers import Workers
 
 
 def random_study(seed, sizes=(3,), nodes=60, trees=3, versions=1):
@@ -45,7 +45,7 @@ def random_study(seed, sizes=(3,), nodes=60, trees=3, versions=1):
 
 def model_of(study, **options):
     """Settle a model, which has common rates and no contact unless told otherwise."""
-    return settle(ModelOptions(**{"sharing": "common", "contact": False} | options), study)
+    return build_model(ModelOptions(**{"sharing": "common", "contact": False} | options), study)
 
 
 def posterior_of(study, draws=None, seed=1, **options):

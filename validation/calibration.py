@@ -11,9 +11,9 @@ from functools import partial
 
 import numpy as np
 
+from ursprache.analysis.change.sweep import sweep
 from ursprache.analysis.intervals import pooled
 from ursprache.analysis.simulation import Simulator
-from ursprache.analysis.sweep import sweep
 from ursprache.core.arrays import Floats
 from validation.harness import MIXED, Trials, mean_of, ranks, refit, root_probabilities, simulator, uniformity
 

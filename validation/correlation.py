@@ -16,13 +16,13 @@ from functools import partial
 
 import numpy as np
 
-from ursprache.analysis.replication import replicate
-from ursprache.analysis.verdict import STRONG, judge
-from ursprache.api.correlate import correlate_study
-from ursprache.api.prepare import attach_trees, load_dataset, select
+from ursprache.analysis.pairs.origins import replicate
+from ursprache.analysis.pairs.verdict import STRONG, judge
+from ursprache.commands.correlate.command import correlate_study
 from ursprache.core.data_options import DataOptions
 from ursprache.core.options import ModelOptions, RunOptions
-from ursprache.inference.jobs import Workers, open_workers
+from ursprache.runs.workers import Workers, open_workers
+from ursprache.study.prepare import attach_trees, load_dataset, select
 from validation.pairs import RELATED, UNRELATED, as_study
 
 LANGUAGES, TREES, DRAWS = 300, 10, 400

@@ -9,10 +9,10 @@ import sys
 
 import numpy as np
 
-from ursprache.api.calibrate import load_phylogeny
-from ursprache.data.glottolog import embedded_glottolog
-from ursprache.trees.comparison import Phylogeny, correlation, pairs, path_lengths, share_found
-from ursprache.trees.generate import generate_trees
+from ursprache.commands.calibrate.command import load_phylogeny
+from ursprache.formats.languages.glottolog import embedded_glottolog
+from ursprache.phylogeny.comparison import Phylogeny, correlation, pairs, path_lengths, share_found
+from ursprache.phylogeny.generate import generate_trees
 
 HELD_OUT = {
     "Narrow Bantu": "grollemund_et_al2015",

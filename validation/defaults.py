@@ -14,17 +14,17 @@ from functools import cache
 import numpy as np
 
 import ursprache
-from ursprache.analysis.prediction import predict
-from ursprache.api.prepare import attach_trees, load_dataset, select
+from ursprache.analysis.checks.prediction import predict
 from ursprache.core.arrays import Floats
 from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.study import Study
-from ursprache.inference.jobs import Workers
-from ursprache.inference.sampling import sample
-from ursprache.models.choices import settle
+from ursprache.models.choices import build_model
 from ursprache.paper import recipe
+from ursprache.runs.fitting import sample
+from ursprache.runs.workers import Workers
+from ursprache.study.prepare import attach_trees, load_dataset, select
 
 FOLDS, DRAWS, TREES = 10, 100, 10
 FEWEST_LANGUAGES, MOST_STATES, LARGEST_MAJORITY = 200, 6, 0.9
@@ -54,7 +54,7 @@ def held_out_scores(study: Study, options: ModelOptions, draws: int = DRAWS) -> 
         hidden, allowed = rows[folds == fold], trait.allowed.copy()
         allowed[hidden] = True
         rest = replace(study, traits=(replace(trait, allowed=allowed),), present={})
-        posterior = sample(settle(options, rest), rest, RunOptions(draws=draws, seed=fold), Workers())
+        posterior = sample(build_model(options, rest), rest, RunOptions(draws=draws, seed=fold), Workers())
         scores[folds == fold] = np.log((predict(posterior).probabilities * trait.allowed)[hidden].sum(axis=1))
     return scores
 
@@ -105,7 +105,7 @@ def choose() -> bool:
         print(f"{data + ' ' + trait:16}", *(f"{mean:11.4f}" for mean in means[-1]), flush=True)
     columns = np.transpose(means)
     print(f"{'mean':16}", *(f"{column.mean():11.4f}" for column in columns))
-    model = settle(ModelOptions(), study_of("uriel", "", "dated"))
+    model = build_model(ModelOptions(), study_of("uriel", "", "dated"))
     default = list(CANDIDATES.values()).index(
         ("dated", ModelOptions(sharing=model.sharing, contact=model.contact))
     )

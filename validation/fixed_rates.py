@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from ursprache.analysis.cautions import is_saturated
+from ursprache.analysis.checks.cautions import is_saturated
 from ursprache.analysis.simulation import Simulator
 from ursprache.core.arrays import Floats
 from validation.harness import LARGE, Trials, mean_of, refit, simulator

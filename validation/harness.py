@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ursprache.analysis.ancestors import ancestor_states
 from ursprache.analysis.findings import Findings
+from ursprache.analysis.past.ancestors import ancestor_states
 from ursprache.analysis.simulation import Simulated, Simulator
-from ursprache.api.prepare import prepare
 from ursprache.core.arrays import Floats
 from ursprache.core.clades import Clade
 from ursprache.core.data_options import DataOptions
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.trait import Trait
-from ursprache.inference.jobs import Workers
-from ursprache.inference.sampling import sample
-from ursprache.models.choices import settle
+from ursprache.models.choices import build_model
+from ursprache.runs.fitting import sample
+from ursprache.runs.workers import Workers
+from ursprache.study.prepare import prepare
 
 SMALL = ("Uralic", "Turkic", "Dravidian", "Tupian", "Nilotic", "Mande")
 LARGE = (*SMALL, "Indo-European", "Sino-Tibetan", "Afro-Asiatic", "Pama-Nyungan", "Uto-Aztecan", "Arawakan")
@@ -48,7 +48,7 @@ def simulator(states: int, families: tuple[str, ...] = SMALL, trees: int = 1, **
     study = prepare(DataOptions(families=families, num_trees=trees), 1)
     allowed = np.eye(states, dtype=bool)[np.arange(len(study.languages)) % states]
     study = replace(study, traits=(Trait("trait", "trait", tuple("ABCDEF"[:states]), allowed),), present={})
-    return Simulator(settle(ModelOptions(**model), study), study)
+    return Simulator(build_model(ModelOptions(**model), study), study)
 
 
 def refit(source: Simulator, made: Simulated, random: np.random.Generator) -> Findings:

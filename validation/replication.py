@@ -20,11 +20,11 @@ from ursprache.analysis.findings import Findings
 from ursprache.analysis.stability import stability_sweep
 from ursprache.core.forest import path_sums
 from ursprache.core.options import RunOptions
-from ursprache.inference.jobs import Workers
-from ursprache.inference.sampling import sample
-from ursprache.models.choices import settle
+from ursprache.models.choices import build_model
 from ursprache.paper.recipe import MAIN, MODEL, Sample
 from ursprache.paper.references import with_ancient_languages
+from ursprache.runs.fitting import sample
+from ursprache.runs.workers import Workers
 
 TREES = 20
 NESTED = dict.fromkeys(("Dogon", "Ijoid", "Kru"), ("Atlantic-Congo",))
@@ -32,7 +32,9 @@ NESTED |= dict.fromkeys(("Heibanic", "Katla-Tima", "Narrow Talodi", "Rashad"), (
 
 
 def fit(study, run=None, **model):
-    return Findings(sample(settle(replace(MODEL, **model), study), study, run or RunOptions(), Workers()), {})
+    return Findings(
+        sample(build_model(replace(MODEL, **model), study), study, run or RunOptions(), Workers()), {}
+    )
 
 
 def reclassified(base, lineage_of):

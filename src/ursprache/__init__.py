@@ -12,27 +12,27 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.version import __version__
 
 if TYPE_CHECKING:
-    from ursprache.api.calibrate import calibrate as calibrate
-    from ursprache.api.fit import fit as fit
-    from ursprache.api.load import load as load
-    from ursprache.api.result import Result as Result
+    from ursprache.commands.calibrate.command import calibrate as calibrate
+    from ursprache.commands.fit.command import fit as fit
+    from ursprache.commands.fit.result import Result as Result
+    from ursprache.commands.load import load as load
 
 _HOMES = {
-    "fit": "api.fit.fit",
-    "load": "api.load.load",
-    "Result": "api.result.Result",
-    "correlate": "api.correlate.correlate",
-    "Correlation": "api.correlate.Correlation",
-    "compare": "api.compare.compare",
-    "ancestor": "api.ancestor.ancestor",
-    "histories": "api.histories.histories",
-    "scan": "api.scan.scan",
+    "fit": "commands.fit.command.fit",
+    "load": "commands.load.load",
+    "Result": "commands.fit.result.Result",
+    "correlate": "commands.correlate.command.correlate",
+    "Correlation": "commands.correlate.command.Correlation",
+    "compare": "commands.compare.command.compare",
+    "ancestor": "commands.ancestor.command.ancestor",
+    "histories": "commands.histories.command.histories",
+    "scan": "commands.scan.command.scan",
     "paper": "paper.study.paper",
-    "report": "api.report.report",
-    "simulate": "api.simulate.simulate",
-    "calibrate": "api.calibrate.calibrate",
-    "data": "api.sources.sources",
-    "trees": "api.trees.sample_trees",
+    "report": "commands.report.command.report",
+    "simulate": "commands.simulate.command.simulate",
+    "calibrate": "commands.calibrate.command.calibrate",
+    "data": "commands.data.command.sources",
+    "trees": "commands.trees.command.sample_trees",
 }
 
 __all__ = ["UrspracheError", "__version__", *_HOMES]
@@ -56,5 +56,5 @@ class _LayerAndCommand(ModuleType):
         return __getattr__(self.__name__.rpartition(".")[2])(*arguments, **options)
 
 
-for _name in ("data", "trees", "report", "paper"):
+for _name in ("report", "paper"):
     import_module(f"ursprache.{_name}").__class__ = _LayerAndCommand

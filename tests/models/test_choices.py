@@ -7,7 +7,7 @@ import pytest
 
 from tests.studies import random_study
 from ursprache.core.options import ModelOptions
-from ursprache.models.choices import present_shares, settle
+from ursprache.models.choices import build_model, present_shares
 
 
 @pytest.mark.parametrize(
@@ -22,13 +22,13 @@ from ursprache.models.choices import present_shares, settle
     ],
 )
 def test_family_rates_and_contact(options, sharing, contact):
-    model = settle(ModelOptions(**options), random_study(3, nodes=300, trees=18))
+    model = build_model(ModelOptions(**options), random_study(3, nodes=300, trees=18))
     assert (model.sharing, model.contact) == (sharing, contact)
     assert (12 <= model.detailed < len(model.groups) - 1) == (sharing == "hierarchical")
 
 
 def test_one_family_has_common_rates_and_no_contact():
-    model = settle(ModelOptions(), random_study(3, nodes=300, trees=1))
+    model = build_model(ModelOptions(), random_study(3, nodes=300, trees=1))
     assert (model.sharing, model.contact) == ("common", False)
 
 

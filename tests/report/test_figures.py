@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 from ursprache import UrspracheError
+from ursprache.commands.fit.figures import maps
+from ursprache.commands.fit.figures.catalogue import FIGURES
 from ursprache.core.limits import MAX_STATES
-from ursprache.report import maps, palette
+from ursprache.report import palette
 from ursprache.report.drawing import log_scale, row_figure, short_names
-from ursprache.report.figures import FIGURES
 
 
 def texts_of(figure):

@@ -10,10 +10,10 @@ import pytest
 
 import ursprache
 from ursprache.cli import main
+from ursprache.commands.fit.document import fit_page
+from ursprache.commands.fit.sections.lead import lead_sentences
+from ursprache.commands.fit.sections.methods import fit_citations, fit_methods
 from ursprache.report.credit import command_line
-from ursprache.report.fit_page import fit_page
-from ursprache.report.lead import lead_sentences
-from ursprache.report.methods import fit_citations, fit_methods
 
 TREE = "(((a:1,b:1):1,c:2):1,(d:2,e:2):1);"
 VALUES = {"a": "x", "b": "x", "c": "x", "d": "y", "e": "y"}

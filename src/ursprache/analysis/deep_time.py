@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.ancestors import reweight_roots, root_likelihoods
-from ursprache.analysis.dynamics import forecast_draws, time_unit, transition_matrices
+from ursprache.analysis.change.dynamics import forecast_draws, time_unit, transition_matrices
+from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled
+from ursprache.analysis.past.ancestors import reweight_roots, root_likelihoods
 from ursprache.analysis.stability import check_times, long_table
-from ursprache.analysis.sweep import thinned
 from ursprache.core.arrays import Floats
 from ursprache.core.errors import UrspracheError, choose
 from ursprache.models.choices import present_shares

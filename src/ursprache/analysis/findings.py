@@ -8,21 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis import ancestors, dynamics
-from ursprache.analysis.ancestor_evidence import ancestor_evidence
-from ursprache.analysis.cautions import cautions
-from ursprache.analysis.check import Check, check_model
-from ursprache.analysis.families import family_rate_table
-from ursprache.analysis.histories import DEFAULT_HISTORIES, Histories, draw_histories
+from ursprache.analysis.change import dynamics
+from ursprache.analysis.change.families import family_rate_table
+from ursprache.analysis.checks.cautions import cautions
+from ursprache.analysis.checks.prediction import Prediction, predict
+from ursprache.analysis.checks.predictive import Check, check_model
 from ursprache.analysis.intervals import interval, pooled
-from ursprache.analysis.prediction import Prediction, predict
+from ursprache.analysis.past import ancestors
+from ursprache.analysis.past.ancestor_evidence import ancestor_evidence
+from ursprache.analysis.past.histories import DEFAULT_HISTORIES, Histories, draw_histories
 from ursprache.core.arrays import Floats
 from ursprache.core.clades import family_clades, find_clade
 from ursprache.core.errors import choose
 from ursprache.core.study import Fate, Study
 from ursprache.core.trait import Trait
-from ursprache.inference.posterior import Evidence, Posterior, monitored
 from ursprache.models.model import Model
+from ursprache.models.posterior import Evidence, Posterior, monitored
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,11 +16,11 @@ from ursprache.core.forest import TreeSample
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
-from ursprache.inference.jobs import Workers
-from ursprache.inference.sampling import sample
-from ursprache.models.choices import settle
+from ursprache.models.choices import build_model
 from ursprache.models.model import Model
 from ursprache.models.priors import draw_rates
+from ursprache.runs.fitting import sample
+from ursprache.runs.workers import Workers
 
 DRAWS = 200
 """Of each of the many small fits, of which only means are used."""
@@ -154,7 +154,7 @@ def _recover(
 ) -> list[tuple[str, str, float, bool]]:
     rows = []
     for study, seed in cases:
-        model, random = settle(options, study), np.random.default_rng(seed)
+        model, random = build_model(options, study), np.random.default_rng(seed)
         trait, forest, sure = study.traits[0], study.trees.forests[0], np.eye(len(model.states), dtype=bool)
         root = int(random.integers(len(sure)))
         rates = draw_rates(model.prior, model.free_rates, 1, random)[0][model.index] * ~sure

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ursprache.analysis.dynamics import long_run, transition_matrices
+from ursprache.analysis.change.dynamics import long_run, transition_matrices
 from ursprache.analysis.intervals import pooled
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.forest import Forest
 from ursprache.core.options import RunOptions
 from ursprache.core.study import Study
-from ursprache.ctmc.simulate import descend
-from ursprache.ctmc.stationary import reachable
-from ursprache.inference.posterior import Posterior, name_values
+from ursprache.kernels.chain.simulate import descend
+from ursprache.kernels.chain.stationary import reachable
 from ursprache.models.areas import blend
 from ursprache.models.density import Density, set_values
 from ursprache.models.model import Model
 from ursprache.models.parameters import Values
+from ursprache.models.posterior import Posterior, name_values
 from ursprache.models.problem import group_of_language, matrix_of_node, new_problem
 
 _MOST_WAITS = 100

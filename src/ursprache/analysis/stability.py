@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.ancestors import reweight_roots, root_likelihoods
-from ursprache.analysis.dynamics import time_unit
+from ursprache.analysis.change.dynamics import time_unit
+from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled, share_above, share_largest
-from ursprache.analysis.sweep import thinned
+from ursprache.analysis.past.ancestors import reweight_roots, root_likelihoods
 from ursprache.core.arrays import Floats
 from ursprache.core.errors import UrspracheError, choose
 from ursprache.models.model import OTHERS

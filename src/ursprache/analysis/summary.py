@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from ursprache.analysis.dynamics import time_unit
+from ursprache.analysis.change.dynamics import time_unit
+from ursprache.analysis.checks.pareto import RELIABLE_SHAPE
 from ursprache.analysis.findings import Findings
-from ursprache.analysis.pareto import RELIABLE_SHAPE
 from ursprache.core.version import __version__
 
 

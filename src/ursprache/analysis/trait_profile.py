@@ -3,15 +3,15 @@
 import math
 from dataclasses import replace
 
-from ursprache.analysis.baseline import family_log_score
-from ursprache.analysis.cautions import is_saturated
-from ursprache.analysis.dynamics import pace, time_unit
+from ursprache.analysis.change.dynamics import pace, time_unit
+from ursprache.analysis.change.sweep import thinned
+from ursprache.analysis.checks.baseline import family_log_score
+from ursprache.analysis.checks.cautions import is_saturated
+from ursprache.analysis.checks.prediction import predict
 from ursprache.analysis.intervals import interval, pooled
-from ursprache.analysis.prediction import predict
 from ursprache.analysis.shuffling import phylogenetic_signal
-from ursprache.analysis.sweep import thinned
-from ursprache.inference.posterior import Posterior
 from ursprache.models.choices import present_shares
+from ursprache.models.posterior import Posterior
 
 SHUFFLES = 199
 _PREDICTING_DRAWS = 1000

@@ -12,10 +12,10 @@ def ancestor(run: Path, /, *names: str) -> None:
         run: The folder of a fitted run.
         names: Families, Glottolog clades, or languages joined by commas for their latest common ancestor.
     """
-    from ursprache.api.ancestor import ancestor as run_ancestor
-    from ursprache.api.runs import open_run
-    from ursprache.report.terminal import describe_cautions, show
-    from ursprache.report.terminal_questions import describe_ancestors
+    from ursprache.commands.ancestor.command import ancestor as run_ancestor
+    from ursprache.commands.fit.terminal import describe_cautions, show
+    from ursprache.commands.histories.document import describe_ancestors
+    from ursprache.commands.stored import open_run
 
     result = open_run(run)
     show([*describe_cautions(result), *describe_ancestors(result, run_ancestor(result, *names))])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from ursprache.api.calibrate import Calibration
+    from ursprache.commands.calibrate.command import Calibration
 
 
 def calibrate(
@@ -30,7 +30,7 @@ def calibrate(
     """
     from rich.console import Console
 
-    from ursprache.api.calibrate import calibrate as run
+    from ursprache.commands.calibrate.command import calibrate as run
 
     result = run(sources, shipped=shipped, seed=seed, out=out, overwrite=overwrite)
     console = Console(markup=False, highlight=False)

@@ -15,9 +15,9 @@ def compare(*runs: Path, out: Path | None = None, overwrite: bool = False) -> No
         out: Also write the ranking, and each language's scores, to this folder.
         overwrite: Replace results that the folder already holds.
     """
-    from ursprache.api.compare import compare as run_compare
-    from ursprache.report.terminal import show
-    from ursprache.report.terminal_comparison import describe_ranking
+    from ursprache.commands.compare.command import compare as run_compare
+    from ursprache.commands.compare.document import describe_ranking
+    from ursprache.commands.fit.terminal import show
 
     with progress_bar():
         blocks = list(describe_ranking(run_compare(*runs, out=out, overwrite=overwrite)))

@@ -31,9 +31,9 @@ def correlate(
     Args:
         dry_run: Say what would happen to the input, and sample nothing.
     """
-    from ursprache.api.correlate import correlate as run_correlate
-    from ursprache.report.terminal import describe_dry_run, show
-    from ursprache.report.terminal_correlation import describe_correlation
+    from ursprache.commands.correlate.command import correlate as run_correlate
+    from ursprache.commands.correlate.terminal import describe_correlation
+    from ursprache.commands.fit.terminal import describe_dry_run, show
 
     with results_folder(output, "correlate") as folder, progress_bar():
         options: dict[str, Any] = keywords(data, model, run, output) | {"out": folder}

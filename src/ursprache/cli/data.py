@@ -16,7 +16,7 @@ def data(data: str | None = None, search: str = "", *, sheet: str | None = None)
     from rich.console import Console
     from rich.table import Column, Table
 
-    from ursprache.api.sources import sources
+    from ursprache.commands.data.command import sources
 
     found = sources(data, search, sheet=sheet)
     console = Console(markup=False, highlight=False, emoji=False)

@@ -30,9 +30,9 @@ def fit(
         sensitivity: Refit with other trees, root priors and rate sharing, and say which conclusions hold.
         dry_run: Say what would happen to the input, and sample nothing.
     """
-    from ursprache.api.fit import fit as run_fit
-    from ursprache.report.terminal import describe_dry_run, show
-    from ursprache.report.terminal_comparison import describe_reviewed
+    from ursprache.commands.compare.document import describe_reviewed
+    from ursprache.commands.fit.command import fit as run_fit
+    from ursprache.commands.fit.terminal import describe_dry_run, show
 
     with results_folder(output, "fit") as folder, progress_bar():
         options: dict[str, Any] = keywords(data, model, run, output) | {"out": folder}

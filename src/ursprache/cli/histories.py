@@ -28,10 +28,10 @@ def histories(
         out: The folder for the results. By default, a new one under ursprache-results.
         overwrite: Replace results that the folder already holds.
     """
-    from ursprache.api.histories import histories as run_histories
-    from ursprache.api.runs import open_run
-    from ursprache.report.terminal import describe_cautions, show
-    from ursprache.report.terminal_questions import describe_histories
+    from ursprache.commands.fit.terminal import describe_cautions, show
+    from ursprache.commands.histories.command import histories as run_histories
+    from ursprache.commands.histories.document import describe_histories
+    from ursprache.commands.stored import open_run
 
     with results_folder(OutputOptions(out=out), "histories") as folder, progress_bar():
         result = open_run(run)

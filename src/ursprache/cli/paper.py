@@ -34,9 +34,9 @@ def paper(
         workers: How many cores to use. By default, all.
         scheduler: The address of a Dask scheduler to send the work to.
     """
+    from ursprache.commands.fit.terminal import show
     from ursprache.paper.study import paper as run_study
     from ursprache.paper.terminal import describe_replication
-    from ursprache.report.terminal import show
 
     with results_folder(output, "paper") as folder:
         try:

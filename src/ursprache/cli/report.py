@@ -18,10 +18,10 @@ def report(
         figures: Also write each figure of a fit as svg, pdf or png, to the folder figures beside the report.
         overwrite: Replace the file that --out names, and earlier figures.
     """
-    from ursprache.api.output import read_summary
-    from ursprache.api.report import FIGURE_FOLDER
-    from ursprache.api.report import report as draw
+    from ursprache.commands.report.command import FIGURE_FOLDER
+    from ursprache.commands.report.command import report as draw
     from ursprache.paper.replication import Replication
+    from ursprache.runs.folder import read_summary
 
     with progress_bar():
         is_paper = read_summary(run.expanduser()).get("command") == "paper"

@@ -29,10 +29,10 @@ def scan(
         all_pairs: Test every pair of the traits.
         fdr: The false discovery rate to allow among the pairs. By default 0.05.
     """
-    from ursprache.api.journal import JOURNAL
-    from ursprache.api.scan import plan_scan
-    from ursprache.report.scan_terminal import describe_scan
-    from ursprache.report.terminal import show
+    from ursprache.commands.fit.terminal import show
+    from ursprache.commands.scan.command import plan_scan
+    from ursprache.commands.scan.terminal import describe_scan
+    from ursprache.runs.journal import JOURNAL
 
     with progress_bar():
         plan = plan_scan(pairs, all_pairs, fdr, keywords(data, model, run, output))

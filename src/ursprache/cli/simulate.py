@@ -35,8 +35,8 @@ def simulate(
     """
     import shlex
 
-    from ursprache.api.simulate import TRAITS, TREES
-    from ursprache.api.simulate import simulate as run_simulate
+    from ursprache.commands.simulate.command import TRAITS, TREES
+    from ursprache.commands.simulate.command import simulate as run_simulate
 
     options = {} if data is None else data.recorded()
     with results_folder(OutputOptions(out=out), "simulate") as folder, progress_bar():

@@ -27,7 +27,7 @@ def trees(
         format: By default as the file's ending says, or Newick.
         overwrite: Replace files that are there.
     """
-    from ursprache.api.trees import sample_trees
+    from ursprache.commands.trees.command import sample_trees
     from ursprache.core.files import new_folder
 
     given = (options or DataOptions()).recorded()

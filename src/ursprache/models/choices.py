@@ -11,7 +11,7 @@ from ursprache.core.limits import MAX_STATES
 from ursprache.core.options import ModelOptions
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
-from ursprache.ctmc.stationary import reachable
+from ursprache.kernels.chain.stationary import reachable
 from ursprache.models.adaptive import adaptive_prior
 from ursprache.models.areas import find_areas
 from ursprache.models.constraints import CONSTRAINTS, MOST_STATES_WITH_FREE_RATES, PAIRED, number_rates
@@ -27,7 +27,7 @@ FEWEST_PLACED = 50
 """With fewer languages that have a value and coordinates, the default model has no contact."""
 
 
-def settle(options: ModelOptions, study: Study) -> Model:
+def build_model(options: ModelOptions, study: Study) -> Model:
     """Check the options against the data, and fill in the defaults."""
     trait = modelled_trait(study)
     states, size = trait.states, len(trait.states)

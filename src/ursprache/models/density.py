@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ursprache.core.arrays import Floats
 from ursprache.core.jit import hot, inline
-from ursprache.ctmc.pruning import Kernel, prune
-from ursprache.ctmc.stationary import explore, reverse_stationary, stationary
+from ursprache.kernels.chain.pruning import Kernel, prune
+from ursprache.kernels.chain.stationary import explore, reverse_stationary, stationary
 from ursprache.models.contact import Contact, reverse_field, reverse_tips, set_field, set_tips
 from ursprache.models.parameters import (
     Layout,

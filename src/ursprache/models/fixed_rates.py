@@ -11,7 +11,8 @@ import numpy as np
 
 from ursprache.core.arrays import Floats
 from ursprache.core.errors import UrspracheError, choose
-from ursprache.data.text import listing, read_text, tidy
+from ursprache.core.words import listing
+from ursprache.formats.text import read_text, tidy
 
 
 def states_of_rates(source: Any) -> tuple[str, ...]:

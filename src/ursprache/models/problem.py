@@ -10,9 +10,9 @@ from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import locate_clades
 from ursprache.core.forest import Forest, clade_sums
 from ursprache.core.study import Study
-from ursprache.ctmc.packing import Marked, Packed, pack
-from ursprache.ctmc.pruning import new_kernel
-from ursprache.ctmc.stationary import reachable
+from ursprache.kernels.chain.packing import Marked, Packed, pack
+from ursprache.kernels.chain.pruning import new_kernel
+from ursprache.kernels.chain.stationary import reachable
 from ursprache.models.contact import Contact, new_contact, no_contact
 from ursprache.models.density import Density, Roots
 from ursprache.models.model import Model, modelled_trait

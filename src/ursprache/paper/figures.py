@@ -3,7 +3,7 @@
 from typing import Any
 
 from ursprache.core.study import Study
-from ursprache.data.cells import WORD_ORDERS
+from ursprache.formats.tables.cells import WORD_ORDERS
 from ursprache.paper.recipe import FAMILIES, METHODS
 from ursprache.paper.stages import Tables, rows_of
 from ursprache.report.curves import density_curves, family_curves, state_curves

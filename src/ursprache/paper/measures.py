@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ursprache.data.cells import WORD_ORDERS
+from ursprache.formats.tables.cells import WORD_ORDERS
 from ursprache.paper.recipe import MILLENNIA
 from ursprache.paper.stages import rows_of
 

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from ursprache.data.cells import WORD_ORDERS
+from ursprache.formats.tables.cells import WORD_ORDERS
 from ursprache.paper.figures import DYNAMICS, SWEEPS
 from ursprache.paper.measures import measure
 from ursprache.paper.recipe import FAMILIES, MAIN, METHODS, MILLENNIA

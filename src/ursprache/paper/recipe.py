@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ursprache.api.calibrate import PAPER_FEATURES
-from ursprache.api.generated import family_sizes
-from ursprache.api.prepare import attach_trees, load_dataset, select
+from ursprache.commands.calibrate.command import PAPER_FEATURES
 from ursprache.core.arrays import Ints
 from ursprache.core.data_options import Data, DataOptions
 from ursprache.core.errors import UrspracheError
 from ursprache.core.options import ModelOptions
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
-from ursprache.data.cells import WORD_ORDERS
-from ursprache.data.selection import Selection
-from ursprache.trees.ages import Age
-from ursprache.trees.constants import shipped_constants
-from ursprache.trees.generate import generate_trees
+from ursprache.formats.tables.cells import WORD_ORDERS
+from ursprache.phylogeny.ages import Age
+from ursprache.phylogeny.constants import shipped_constants
+from ursprache.phylogeny.generate import generate_trees
+from ursprache.study.generated import family_sizes
+from ursprache.study.prepare import attach_trees, load_dataset, select
+from ursprache.study.selection import Selection
 
 MAIN = "combination"
 METHODS = (MAIN, "geographic", "genetic", "feature")

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.findings import Findings
-from ursprache.api.calibrate import REFERENCES, SOURCES, calibrate
-from ursprache.api.fit import fit
+from ursprache.commands.calibrate.command import REFERENCES, SOURCES, calibrate
+from ursprache.commands.fit.command import fit
 from ursprache.core.errors import UrspracheError
-from ursprache.data.catalog import DATABASES, PHLOREST, PHYLOGENIES, Source
-from ursprache.data.downloads import obtain
+from ursprache.formats.sources.catalog import DATABASES, PHLOREST, PHYLOGENIES, Source
+from ursprache.formats.sources.downloads import obtain
 from ursprache.paper.stages import Tables
 
 FAMILY = "Indo-European"

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ursprache.api.output import POSTERIOR, Location, csv_writers, read_summary, write_folder
-from ursprache.api.result import Result
+from ursprache.commands.fit.result import Result
 from ursprache.core.errors import UrspracheError
 from ursprache.core.files import new_folder
 from ursprache.core.progress import report_progress
 from ursprache.core.version import __version__
-from ursprache.inference.storage import read_posterior, write_posterior
 from ursprache.paper.stages import Tables
 from ursprache.paper.verdicts import COLUMNS, VERDICTS, judge
+from ursprache.runs.folder import POSTERIOR, Location, csv_writers, read_summary, write_folder
+from ursprache.runs.storage import read_posterior, write_posterior
 
 if TYPE_CHECKING:
     from ursprache.report.drawing import Drawing
@@ -127,8 +127,8 @@ class Replication:
         return self.folder
 
     def __repr__(self) -> str:
+        from ursprache.commands.fit.terminal import as_text
         from ursprache.paper.terminal import describe_replication
-        from ursprache.report.terminal import as_text
 
         return as_text(describe_replication(self))
 

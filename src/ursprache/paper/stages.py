@@ -20,10 +20,10 @@ from ursprache.analysis.stability import (
 )
 from ursprache.core.options import RunOptions
 from ursprache.core.study import Study
-from ursprache.inference.jobs import Workers
-from ursprache.inference.sampling import sample
-from ursprache.models.choices import settle
+from ursprache.models.choices import build_model
 from ursprache.paper.recipe import MAIN, MILLENNIA, MODEL, Regrower
+from ursprache.runs.fitting import sample
+from ursprache.runs.workers import Workers
 
 Tables: TypeAlias = dict[str, pd.DataFrame]
 
@@ -47,7 +47,7 @@ RANKINGS = ((("SOV", "SVO"), ("VSO",)), (("VSO",), ("VOS", "OVS", "OSV")))
 
 def fit_model(study: Study, sharing: str, run: RunOptions, workers: Workers) -> Findings:
     """Fit the paper's model, with common or separate rates."""
-    return Findings(sample(settle(replace(MODEL, sharing=sharing), study), study, run, workers), {})
+    return Findings(sample(build_model(replace(MODEL, sharing=sharing), study), study, run, workers), {})
 
 
 def question_main(main: Findings) -> Tables:

@@ -9,22 +9,22 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.findings import Findings
-from ursprache.api.journal import Journal, fingerprint
-from ursprache.api.output import POSTERIOR, check_folder
-from ursprache.api.result import Result
-from ursprache.api.settings import Settings
+from ursprache.commands.fit.result import Result
+from ursprache.commands.settings import Settings
 from ursprache.core.errors import UrspracheError, choose, suggest
 from ursprache.core.files import atomic_file
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.progress import report_progress
 from ursprache.core.study import Study
-from ursprache.inference.jobs import Workers
-from ursprache.inference.storage import read_posterior, write_posterior
 from ursprache.paper import stages
 from ursprache.paper.recipe import FULL, MAIN, METHODS, QUICK, Effort, Sample
 from ursprache.paper.references import compare_with_references
 from ursprache.paper.replication import CLAIMS, Replication
 from ursprache.paper.stages import Tables
+from ursprache.runs.folder import POSTERIOR, check_folder
+from ursprache.runs.journal import Journal, fingerprint
+from ursprache.runs.storage import read_posterior, write_posterior
+from ursprache.runs.workers import Workers
 
 _OPTIONS = (
     *("data", "num_trees", "draws", "sampler", "seed", "workers", "scheduler", "executor"),

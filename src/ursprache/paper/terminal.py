@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from ursprache.data.text import counted
+from ursprache.commands.fit.terminal import Blocks, table
+from ursprache.core.words import counted
 from ursprache.paper.verdicts import NOT_RUN, RIVALS
 from ursprache.report.numbers import significant
-from ursprache.report.terminal import Blocks, table
 
 if TYPE_CHECKING:
     from ursprache.paper.replication import Replication

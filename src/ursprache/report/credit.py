@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ursprache.core.study import Citation
-from ursprache.data.citations import bibtex_entry
+from ursprache.formats.citations import bibtex_entry
 from ursprache.report.page import Block, Bullets, Code, Details, Heading, Section
 
 

@@ -2,7 +2,7 @@
 
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
-from ursprache.data.text import listing
+from ursprache.core.words import listing
 from ursprache.report.page import Block, Bullets, Columns, Details, Section, Table, state_label
 
 

@@ -1,0 +1,145 @@
+"""Ranking models that were fitted to the same data."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ursprache.analysis.checks.pareto import RELIABLE_SHAPE
+from ursprache.analysis.findings import Findings
+from ursprache.core.errors import UrspracheError
+from ursprache.core.words import counted, listing
+
+CLEAR = 2.0
+"""A difference is clear if it is more than so many standard errors."""
+_RELIABLE_SHARE = 0.99
+
+
+class Ranking:
+    """Runs on the same languages and values, by name. Their trees and models may differ."""
+
+    def __init__(self, runs: Mapping[str, Findings]) -> None:
+        self.runs = dict(runs)
+        (first, expected), *others = ((name, _observations(run)) for name, run in runs.items())
+        for name, observed in others:
+            if differences := _differences(first, expected, name, observed):
+                raise UrspracheError(
+                    f"{first} and {name} were fitted to different data, so their scores cannot be compared: "
+                    f"{'; '.join(differences)}. Fit both to the same languages and values."
+                )
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Each language's leave-one-out log score, with a column for each run."""
+        columns = {
+            name: pd.Series(run.prediction.scores, run.study.languages.label)[run.trait.has_value]
+            for name, run in self.runs.items()
+        }
+        return pd.DataFrame(columns).rename_axis("language")
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each run, the best predictor first. The columns of the evidence are empty for runs without it.
+
+        ``score_difference`` and ``log_bayes_factor`` are against the best run by that measure.
+        """
+        scores, runs = self.scores, self.runs.values()
+        differences = scores.sub(scores[scores.mean().idxmax()], axis=0)
+        evidence, error = np.array([run.evidence or (math.nan, math.nan) for run in runs]).T
+        best = np.nan_to_num(evidence, nan=-math.inf).argmax()
+        columns = {
+            "differs_in": _distinctions(self.runs),
+            "score_rank": scores.mean().rank(ascending=False, method="min").astype(int),
+            "log_score": scores.mean(),
+            "log_score_error": scores.sem(),
+            "score_difference": differences.mean(),
+            "score_difference_error": differences.sem(),
+            "accuracy": [run.prediction.accuracy for run in runs],
+            "evidence_rank": pd.Series(evidence, scores.columns)
+            .rank(ascending=False, method="min")
+            .astype("Int64"),
+            "log_marginal_likelihood": evidence,
+            "log_marginal_likelihood_error": error,
+            "log_bayes_factor": evidence - evidence[best],
+            "log_bayes_factor_error": np.hypot(error, error[best]) * (np.arange(len(error)) != best),
+            "converged": [run.converged for run in runs],
+        }
+        return (
+            pd.DataFrame(columns, scores.columns).rename_axis("run").sort_values("score_rank", kind="stable")
+        )
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Each reason to doubt the ranking, as a sentence."""
+        found = []
+        if failed := [name for name, run in self.runs.items() if not run.converged]:
+            found.append(f"Not converged, so do not report this ranking: {listing(failed)}.")
+        for name, run in self.runs.items():
+            is_reliable = ~(run.prediction.shapes[run.trait.has_value] > RELIABLE_SHAPE)
+            if is_reliable.mean() < _RELIABLE_SHARE:
+                languages = counted(int((~is_reliable).sum()), "language")
+                found.append(
+                    f"In {name}, the leave-one-out score of {languages} is unreliable. Raise --draws."
+                )
+        known = {frozenset(clade.name for clade, _ in run.model.known) for run in self.runs.values()}
+        if len(known) > 1 and self.table["evidence_rank"].count() > 1:
+            found.append(
+                "The evidence counts a known ancestor as data, so a run loses by each ancestor that only it fixes."
+            )
+        return found
+
+    @cached_property
+    def conclusions(self) -> list[str]:
+        """Which run leads by each measure, and which are too close to it to tell apart."""
+        table = self.table
+        is_clear = -table["score_difference"] > CLEAR * table["score_difference_error"]
+        best, *close = table.index[~is_clear]
+        margin = (
+            f"but not clearly better than {listing(close)}" if close else "by more than two standard errors"
+        )
+        found = [f"{best} predicts best, {margin}."]
+        ranked = table.dropna(subset="evidence_rank").sort_values("evidence_rank", kind="stable")
+        if len(ranked) > 1:
+            lead, error = -ranked["log_bayes_factor"].iloc[1], ranked["log_bayes_factor_error"].iloc[1]
+            found.append(
+                f"{ranked.index[0]} has the most evidence: the log Bayes factor against {ranked.index[1]} is "
+                f"{lead:.2f} ± {error:.2f}."
+            )
+        if lacking := table.index.difference(ranked.index, sort=False).tolist():
+            found.append(f"To rank by evidence too, fit with --evidence: {listing(lacking)}.")
+        return found
+
+
+def _observations(run: Findings) -> dict[str, frozenset[str]]:
+    states = np.array(run.states, object)
+    rows = zip(run.study.languages.label, run.trait.allowed, strict=True)
+    return {label: frozenset(states[row]) for label, row in rows if not row.all()}
+
+
+def _differences(
+    first: str, expected: Mapping[str, frozenset[str]], second: str, observed: Mapping[str, frozenset[str]]
+) -> list[str]:
+    groups = {
+        f"only in {first}": expected.keys() - observed.keys(),
+        f"only in {second}": observed.keys() - expected.keys(),
+        "with other values": {
+            key for key in expected.keys() & observed.keys() if expected[key] != observed[key]
+        },
+    }
+    return [
+        f"{counted(len(names), 'language')} {how} ({listing(sorted(names), 3)})"
+        for how, names in groups.items()
+        if names
+    ]
+
+
+def _distinctions(runs: Mapping[str, Findings]) -> list[str]:
+    """Describe each run by the parts of its model and trees that not all runs share."""
+    parts = [
+        [*str(run.model).split("; "), f"trees: {listing(dict.fromkeys(run.study.trees.origins), 3)}"]
+        for run in runs.values()
+    ]
+    shared = set(parts[0]).intersection(*parts)
+    return ["; ".join(part for part in own if part not in shared) for own in parts]

@@ -1,0 +1,115 @@
+"""The posterior predictive check: is data that the fitted model simulates like the real data?"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ursprache.analysis.intervals import WIDTH, interval, share_above
+from ursprache.analysis.simulation import from_posterior, random_draws
+from ursprache.core.arrays import Floats, Ints
+from ursprache.core.words import listing
+from ursprache.models.posterior import Posterior
+
+REPLICATES = 400
+FEWEST_LANGUAGES = 10
+"""A family with fewer counts towards the diversity of all families, but has no row of its own."""
+
+_COLUMNS = ["statistic", "subject", "observed", "mean", "low", "high", "probability", "misfit"]
+_MOST_NAMED = 4
+
+
+class Check(NamedTuple):
+    """The real data beside data simulated from the posterior, on the languages that have exactly one state.
+
+    Attributes:
+        table: A row for the ``diversity`` of all families, which is the chance that a language differs from a
+            random relative; for each ``family diversity``; and for each state's ``frequency``. Beside what is
+            ``observed`` stand the mean and the interval of the simulations, the ``probability`` that one of
+            them is larger, and whether that is a ``misfit``, given how many rows that statistic has.
+        sentences: The same in words.
+    """
+
+    table: pd.DataFrame
+    sentences: list[str]
+
+    @property
+    def passed(self) -> bool:
+        """Whether nothing is a misfit."""
+        return not self.table["misfit"].any()
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences)
+
+
+def check_model(posterior: Posterior) -> Check:
+    """Simulate from the roots down under draws from the posterior, and compare."""
+    trait, random = posterior.trait, np.random.default_rng(0)
+    rows = np.flatnonzero(trait.allowed.sum(axis=1) == 1)
+    if not len(rows):
+        sentence = "The model cannot be checked, since no language has exactly one state."
+        return Check(pd.DataFrame(columns=_COLUMNS), [sentence])
+    names, family = np.unique(np.array(posterior.study.languages.family)[rows], return_inverse=True)
+    simulated = from_posterior(posterior, random_draws(posterior, REPLICATES, random), random)
+    data = [trait.allowed.argmax(axis=1), *(one.shown for one in simulated)]
+    diversities, frequencies = zip(
+        *(_statistics(family, states[rows], len(trait.states)) for states in data), strict=True
+    )
+    diversity, sizes, parts = np.array(diversities), np.bincount(family), []
+    if sizes.max() > 1:
+        overall = np.average(diversity, axis=1, weights=sizes * (sizes > 1))
+        parts.append(_compare("diversity", ["all families"], overall[:, None]))
+    large = np.argsort(-sizes, kind="stable")[: np.sum(sizes >= FEWEST_LANGUAGES)]
+    if len(large) and np.sum(sizes > 1) > 1:
+        parts.append(_compare("family diversity", names[large].tolist(), diversity[:, large]))
+    parts.append(_compare("frequency", list(trait.states), np.array(frequencies)))
+    return Check(pd.concat(parts, ignore_index=True), [_sentence(part) for part in parts])
+
+
+def _statistics(family: Ints, states: Ints, size: int) -> tuple[Floats, Floats]:
+    """Return the share of each family's pairs of languages that differ, and the share of each state."""
+    counts = np.bincount(family * size + states, minlength=(family.max() + 1) * size).reshape(-1, size)
+    sizes = counts.sum(axis=1)
+    differing = sizes**2 - (counts**2).sum(axis=1)
+    return differing / np.maximum(sizes * (sizes - 1), 1), counts.sum(axis=0) / len(states)
+
+
+def _compare(statistic: str, subjects: list[str], values: Floats) -> pd.DataFrame:
+    """Compare the first row with the others.
+
+    A misfit is farther out in its column, in standard deviations, than 95% of the simulated data sets are in
+    their worst column. So a sound model has a misfit in one statistic at most one time in twenty.
+    """
+    observed, simulated = values[0], values[1:]
+    distance = abs(values - values.mean(axis=0)) / (values.std(axis=0) + 1e-12)
+    is_far = distance[0] > np.quantile(distance[1:].max(axis=1), WIDTH, method="higher")
+    columns = {"statistic": statistic, "subject": subjects, "observed": observed, **interval(simulated)}
+    table = pd.DataFrame(columns | {"probability": share_above(simulated, observed)})
+    return table.assign(misfit=is_far & ~table["observed"].between(table["low"], table["high"]))
+
+
+def _sentence(table: pd.DataFrame) -> str:
+    rows = table.to_dict("records")
+    misfits = [row for row in rows if row["misfit"]]
+    if rows[0]["statistic"] == "diversity":
+        row = rows[0]
+        verdict = "more diverse than" if row["observed"] > row["high"] else "more uniform than"
+        return (
+            f"Families are {verdict if misfits else 'as diverse as'} the model expects: "
+            f"two relatives differ {_figures(row, ' of the time')}."
+        )
+    is_frequency = rows[0]["statistic"] == "frequency"
+    if not misfits:
+        subject = "Each state is about as common" if is_frequency else "Each large family is about as diverse"
+        return f"{subject} as the model expects."
+    words = ("rarer", "commoner") if is_frequency else ("more uniform", "more diverse")
+    named = (
+        f"{row['subject']} is {words[row['observed'] > row['high']]} ({_figures(row)})" for row in misfits
+    )
+    return f"Against what the model expects, {listing(named, _MOST_NAMED)}."
+
+
+def _figures(row: dict[object, float], unit: str = "") -> str:
+    digits = int(max(row["observed"], row["high"]) < 0.1)
+    observed, low, high = (f"{row[name]:.{digits}%}" for name in ("observed", "low", "high"))
+    return f"{observed}{unit}, against {low} to {high} in simulations"

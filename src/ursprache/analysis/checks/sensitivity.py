@@ -1,0 +1,116 @@
+"""Which conclusions of a fit hold when its assumptions change."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ursprache.analysis.change.dynamics import long_run
+from ursprache.analysis.change.sweep import thinned
+from ursprache.analysis.findings import Findings
+from ursprache.analysis.intervals import pooled, share_largest
+from ursprache.models.choices import present_shares
+
+MAIN = "main"
+CONFIDENT = 0.7
+"""A conclusion is robust if it has at least this probability in every run."""
+MOST_FAMILIES, LARGE_FAMILY = 12, 10
+"""The ancestors that are followed: those of the largest families that have so many languages with a value."""
+
+Answers = dict[str, dict[str, float]]
+"""For each question, the probability of each answer."""
+
+
+class Questions(NamedTuple):
+    """What the main run suggests to ask of every run: families, and pairs of rival changes."""
+
+    families: list[str]
+    rivals: list[tuple[str, ...]]
+
+    @staticmethod
+    def of(found: Findings) -> "Questions":
+        """Take the large families, or else the largest, and the directions that the data informs."""
+        sizes = found.families["languages"][:MOST_FAMILIES]
+        families = sizes.index[sizes >= min(LARGE_FAMILY, sizes.max())].tolist()
+        vague = {(row.source, row.target) for row in found.rates.itertuples() if row.prior_only}
+        rivals = [tuple(row[:4]) for row in found.directions.itertuples(index=False) if row[:2] not in vague]
+        return Questions(families, rivals)
+
+    def ask(self, found: Findings) -> Answers:
+        """Put the questions to a run."""
+        return {question: dict(answers) for question, answers in self._answers(found)}
+
+    def _answers(self, found: Findings) -> Iterator[tuple[str, Any]]:
+        for family in self.families:
+            yield _ancestor(family), zip(found.states, found.roots.T[family].tolist(), strict=True)
+        yield "Most stable state", zip(found.states, found.lifetimes["most_stable"].tolist(), strict=True)
+        rates = pooled(found.posterior.rates)[thinned(found.posterior)]
+        commonest = share_largest(long_run(rates, present_shares(found.study)))
+        yield "Commonest in the long run", zip(found.states, commonest.tolist(), strict=True)
+        for pair in self.rivals:
+            chance = found.preference(pair[:2], pair[2:])["probability"]
+            first, second = " → ".join(pair[:2]), " → ".join(pair[2:])
+            yield f"Faster of {first} and {second}", [(first, chance), (second, 1 - chance)]
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivity:
+    """The same questions, answered by the main run and by refits that each change one assumption.
+
+    Attributes:
+        runs: The answers of each run, by its name. The main run is first.
+        notes: What could not be varied, and which refits have not converged.
+    """
+
+    runs: Mapping[str, Answers]
+    notes: tuple[str, ...]
+
+    @cached_property
+    def probabilities(self) -> pd.DataFrame:
+        """For each question, the probability that each run, in columns, gives to the main run's answer."""
+        chosen = {question: _likeliest(answers) for question, answers in self.runs[MAIN].items()}
+        columns = {name: [run[q][answer] for q, answer in chosen.items()] for name, run in self.runs.items()}
+        return pd.DataFrame(columns, pd.Index(list(chosen), name="question"))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Each conclusion, its ``lowest`` probability, the ``weakest`` refit, that refit's answer, and the status.
+
+        The status is ``robust``, ``sensitive`` if only some refits fall short, or ``uncertain`` if the main run does.
+        """
+        rows = []
+        for question, chances in self.probabilities.to_dict("index").items():
+            main = chances.pop(MAIN)
+            weakest = min(chances, key=chances.__getitem__)
+            is_sure = round(main, 2) >= CONFIDENT
+            is_robust = is_sure and round(chances[weakest], 2) >= CONFIDENT
+            answer, rival = (_likeliest(self.runs[str(run)][str(question)]) for run in (MAIN, weakest))
+            status = "robust" if is_robust else "sensitive" if is_sure else "uncertain"
+            rows.append((question, answer, main, chances[weakest], weakest, rival, status, is_robust))
+        columns = ["question", "answer", "probability", "lowest", "weakest", "rival", "status", "robust"]
+        return pd.DataFrame(rows, columns=columns)
+
+    @property
+    def sentences(self) -> list[str]:
+        """The outcome, the rule and the notes."""
+        refits = list(self.runs)[1:]
+        return [
+            f"Robust conclusions: {self.table['robust'].sum()} of {len(self.table)}. Robust means a probability "
+            f"of {CONFIDENT} or more in the main run and in every refit: {', '.join(refits)}.",
+            "Sensitive means that a refit falls below that, and uncertain that the main run does.",
+            *self.notes,
+        ]
+
+    def ancestor_status(self, family: str) -> str | None:
+        """Return the status of a family's ancestor, if it was followed."""
+        return self.table.set_index("question")["status"].get(_ancestor(family))
+
+
+def _ancestor(family: str) -> str:
+    return f"Ancestor of {family}"
+
+
+def _likeliest(answers: Mapping[str, float]) -> str:
+    return max(answers, key=answers.__getitem__)

@@ -1,0 +1,1 @@
+"""Ancestors and histories."""

@@ -1,0 +1,1 @@
+"""A folder for each command: its function, its result, and what that result says."""

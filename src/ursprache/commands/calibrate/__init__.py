@@ -1,0 +1,1 @@
+"""``ursprache calibrate``."""

@@ -1,0 +1,141 @@
+"""The figures of a scan, drawn from its summary."""
+
+import math
+
+import numpy as np
+from matplotlib.collections import LineCollection
+
+from ursprache.commands.scan import words
+from ursprache.commands.scan.words import Row, Summary
+from ursprache.core.errors import UrspracheError
+from ursprache.report.drawing import NARROW, WIDE, Drawing, log_scale, shorten, styled, text_width
+from ursprache.report.numbers import significant, span
+from ursprache.report.palette import ACCENT, FAINT, INK, MUTED
+
+MOST_NAMED = 40
+"""A ranking of more traits than this shows only its two ends, and a network of more only their IDs."""
+MOST_EDGES = 200
+
+
+@styled()
+def ranking_figure(summary: Summary) -> Drawing:
+    """Draw the traits' rates and intervals, the most stable at the top."""
+    rows = _fitted(summary)
+    shown, left_out = rows, max(len(rows) - MOST_NAMED, 0)
+    places = np.arange(len(rows) - left_out, dtype=float)
+    if left_out:
+        shown = rows[: MOST_NAMED // 2] + rows[-MOST_NAMED // 2 :]
+        places[MOST_NAMED // 2 :] += 1.6
+    names = [shorten(words.label(row["trait"], row["name"]), 70) + words.marks(row) for row in shown]
+    low, rate, high = (_rates(shown, column) for column in ("rate_low", "rate", "rate_high"))
+    figure = Drawing(WIDE, 0.8 + 0.2 * (places[-1] + 1))
+    axes = figure.inset(0.25 + 0.9 * text_width(names, 8), 0.5, 0.2, 0.1)
+    axes.hlines(places, low, high, color=ACCENT, linewidth=1.2, alpha=0.55)
+    axes.plot(rate, places, "o", color=ACCENT, markersize=4)
+    axes.set_yticks(places, names, fontsize=8)
+    axes.set(ylim=(places[-1] + 0.7, -0.7), xlabel=f"Changes {words.units(summary)[0]}")
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    log_scale(axes.xaxis, low.min() / 1.3, max(high.max(), rate.max()) * 1.3)
+    if left_out:
+        middle, box = MOST_NAMED // 2 + 0.3, {"color": "white"}
+        axes.axhline(middle, color=MUTED, linewidth=0.6, linestyle=":")
+        options = {"ha": "center", "va": "center", "color": MUTED, "transform": axes.get_yaxis_transform()}
+        axes.text(0.5, middle, f"{left_out:,} more in between", bbox=box, **options)  # type: ignore[arg-type]
+    figure.hints.append((axes, np.column_stack([rate, places]), list(map(_hint, shown))))
+    return figure
+
+
+@styled()
+def scatter_figure(summary: Summary, column: str, title: str) -> Drawing:
+    """Draw each trait's rate against another of its columns."""
+    rows, figure = _fitted(summary), Drawing(NARROW, 3.4)
+    axes, rates = figure.inset(0.7, 0.5, 0.15, 0.1), _rates(rows, "rate")
+    points = np.column_stack([rates, [row[column] for row in rows]])
+    axes.plot(*points.T, "o", color=ACCENT, markersize=4, alpha=0.65, markeredgewidth=0)
+    axes.set(xlabel=f"Changes {words.units(summary)[0]}", ylabel=title)
+    axes.grid()
+    log_scale(axes.xaxis, rates.min() / 1.5, rates.max() * 1.5)
+    figure.hints.append((axes, points, list(map(_hint, rows))))
+    return figure
+
+
+@styled()
+def network_figure(summary: Summary) -> Drawing:
+    """Draw the traits on a circle, with a line for each discovery that is the thicker the stronger its evidence."""
+    rows = _fitted(summary)
+    edges = [row for row in rows if row["discovery"]][:MOST_EDGES]
+    names = _names(rows)
+    if len(names) > MOST_NAMED:
+        names = _names(edges) or _names(rows[: MOST_NAMED // 2])
+    order, is_crowded = _circle_order(list(names), edges), len(names) > MOST_NAMED // 2
+    angles = {trait: math.pi / 2 - 2 * math.pi * (k + 0.5) / len(order) for k, trait in enumerate(order)}
+    point = {trait: np.array([math.cos(angle), math.sin(angle)]) for trait, angle in angles.items()}
+
+    figure, reach = Drawing(WIDE, 7.5 if is_crowded else 4.6), 1.45 if is_crowded else 1.15
+    axes = figure.inset(0, 0, 0, 0)
+    across = reach * WIDE / figure.get_figheight()
+    axes.set(xlim=(-across, across), ylim=(-reach, reach))
+    axes.set_axis_off()
+    ends = np.array([[point[row["trait_a"]], point[row["trait_b"]]] for row in edges]).reshape(-1, 2, 2)
+    evidence = np.array([row["log_bayes_factor"] for row in edges])
+    widths = 0.5 + (2.5 if is_crowded else 5) * np.sqrt(evidence / evidence.max(initial=1))
+    arcs = _arcs(ends)
+    axes.add_collection(LineCollection(list(arcs), linewidths=widths, colors=ACCENT, alpha=0.5))
+    linked = _names(edges)
+    for trait in order:
+        (x, y), colour = point[trait], INK if trait in linked else FAINT
+        axes.plot(x, y, "o", color=colour, markersize=5 if is_crowded else 9, markeredgecolor=MUTED)
+        text = shorten(trait, 14) if is_crowded else shorten(words.label(trait, names[trait]), 38)
+        turn = (math.degrees(angles[trait]) + 180 * (x <= 0)) * is_crowded
+        side, size = "left" if x > 0 else "right", 9 if len(order) <= MOST_NAMED else 7
+        place = (1.04 * x, 1.04 * y) if is_crowded else (x + (0.07 if side == "left" else -0.07), 1.05 * y)
+        axes.text(*place, text, ha=side, va="center", rotation=turn, rotation_mode="anchor", fontsize=size)
+    hints = [f"{trait}\n{names[trait]}" for trait in order]
+    hints += [f"{words.subject(row)}\nlog Bayes factor {row['log_bayes_factor']:.1f}" for row in edges]
+    # Off the middle, where the lines across a circle meet.
+    spots = np.vstack([*(point[trait] for trait in order), arcs[:, 6]])
+    figure.hints.append((axes, spots, hints))
+    return figure
+
+
+def _arcs(ends: np.ndarray) -> np.ndarray:
+    """Bend the lines between pairs of points towards the centre, so that those between neighbours stay apart."""
+    along = np.linspace(0, 1, 17)[:, None]
+    first, second = ends[:, :1], ends[:, 1:]
+    return np.asarray(
+        (1 - along) ** 2 * first + 0.75 * along * (1 - along) * (first + second) + along**2 * second
+    )
+
+
+def _circle_order(traits: list[str], edges: list[Row]) -> list[str]:
+    """Put linked traits side by side, by joining their chains along the strongest edges first."""
+    chain = {trait: [trait] for trait in traits}
+    for row in edges:
+        a, b = row["trait_a"], row["trait_b"]
+        if (first := chain[a]) is not (second := chain[b]):
+            joined = first[:: 1 if 2 * first.index(a) >= len(first) else -1]
+            joined += second[:: 1 if 2 * second.index(b) < len(second) else -1]
+            chain |= dict.fromkeys(joined, joined)
+    chains = sorted({one[0]: one for one in chain.values()}.values(), key=len, reverse=True)
+    return [trait for one in chains for trait in one]
+
+
+def _names(pairs: list[Row]) -> dict[str, str]:
+    return {row[f"trait_{side}"]: row[f"name_{side}"] for row in pairs for side in "ab"}
+
+
+def _fitted(summary: Summary) -> list[Row]:
+    if not (rows := words.ranked(summary)):
+        raise UrspracheError("Nothing could be fitted, so there is nothing to draw.")
+    return rows
+
+
+def _rates(rows: list[Row], column: str) -> np.ndarray:
+    """Return rates for a logarithmic axis. Where changes are irreversible, the long-run rate is zero."""
+    return np.maximum([row[column] for row in rows], 1e-9)
+
+
+def _hint(row: Row) -> str:
+    rate = f"{significant(row['rate'])} ({span(row['rate_low'], row['rate_high'])})"
+    return f"{row['trait']}\n{row['name']}\nRate {rate}"

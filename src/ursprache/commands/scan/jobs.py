@@ -1,0 +1,131 @@
+"""The jobs of a scan. Each makes one row from one trait or one pair, and depends on no other job."""
+
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from typing import Any
+
+from ursprache.analysis.trait_profile import profile_trait
+from ursprache.commands.correlate.command import correlate_study
+from ursprache.core.errors import UrspracheError
+from ursprache.core.options import ModelOptions, RunOptions
+from ursprache.core.study import Study
+from ursprache.core.trait import Trait
+from ursprache.core.words import counted
+from ursprache.models.choices import build_model
+from ursprache.models.posterior import Posterior
+from ursprache.runs.fitting import sample
+from ursprache.runs.workers import Workers
+from ursprache.study.coded import coded_only
+from ursprache.study.prepare import check_varies
+
+FEWEST_LANGUAGES = 6
+
+Row = dict[str, Any]
+
+_DIAGNOSTICS = ("converged", "ess_min", "rhat_max", "divergences", "draws", "reason", "model")
+TRAIT_COLUMNS = (
+    *("trait", "name", "status", "languages", "states", "commonest_share", "rate", "rate_low", "rate_high"),
+    *("half_life", "half_life_low", "half_life_high", "memory", "signal", "signal_p", "predictive_gain"),
+    *("log_score", "accuracy", "saturated", *_DIAGNOSTICS),
+)
+EVIDENCE_COLUMNS = ("log_marginal_likelihood", "log_marginal_likelihood_error")
+PAIR_COLUMNS = (
+    *("trait_a", "trait_b", "name_a", "name_b", "status", "languages", "log_bayes_factor"),
+    *(
+        "log_bayes_factor_error",
+        "verdict",
+        "q_value",
+        "discovery",
+        "favoured",
+        "odds_ratio",
+        "odds_ratio_low",
+    ),
+    *("odds_ratio_high", "origins", "exceptions", "agreement", *_DIAGNOSTICS),
+)
+
+
+def describe_trait(trait: Trait) -> Row:
+    """Count a trait's languages and states. If it cannot be fitted, also give a ``status`` and its ``reason``."""
+    languages = int(trait.has_value.sum())
+    row: Row = {"trait": trait.id, "name": trait.name, "languages": languages, "states": len(trait.states)}
+    try:
+        check_varies(trait)
+    except UrspracheError as error:
+        if languages or len(trait.states) == 1:
+            return row | {"status": "constant", "reason": str(error)}
+    return row | (_too_few(languages, trait.id) or {"commonest_share": trait.counts.max() / languages})
+
+
+def describe_pair(first: Row, second: Row, languages: int) -> Row:
+    """Join the descriptions of two traits, for both of which so many ``languages`` have a value."""
+    row = {"trait_a": first["trait"], "trait_b": second["trait"], "name_a": first["name"]}
+    row |= {"name_b": second["name"], "languages": languages}
+    for part in (first, second):
+        if "status" in part:
+            return row | {"status": part["status"], "reason": part["reason"]}
+        if part["states"] > 2:
+            reason = f"{part['trait']} has {part['states']} states. --main-states 2 keeps the two commonest."
+            return row | {"status": "not binary", "reason": reason}
+    return row | _too_few(languages, f"both {first['trait']} and {second['trait']}")
+
+
+def run_job(study: Study, model: ModelOptions, run: RunOptions, numbers: Sequence[int]) -> Row:
+    """Fit the one or two traits with these numbers. Whatever goes wrong with them becomes the row's reason."""
+    own = replace(study, traits=tuple(study.traits[number] for number in numbers))
+    try:
+        # A known ancestor is that of all its languages, with a value or without.
+        own = own if model.known else coded_only(own)
+        return (_fit_trait if len(numbers) == 1 else _test_pair)(own, model, run)
+    except (OSError, CancelledError):
+        # These are no fault of the traits, and the job must run again.
+        raise
+    except UrspracheError as error:
+        return {"status": "failed", "reason": str(error)}
+    except Exception as error:
+        return {"status": "failed", "reason": f"{type(error).__name__}: {error}"}
+
+
+def _fit_trait(study: Study, model: ModelOptions, run: RunOptions) -> Row:
+    posterior = sample(build_model(model, study), study, run, Workers())
+    evidence = dict(zip(EVIDENCE_COLUMNS, posterior.evidence or (), strict=False))
+    return profile_trait(posterior, run.seed) | evidence | _judge(posterior)
+
+
+def _test_pair(study: Study, model: ModelOptions, run: RunOptions) -> Row:
+    found = correlate_study(study, model, run, Workers(), {})
+    return {
+        "log_bayes_factor": found.log_bayes_factor,
+        "log_bayes_factor_error": found.error,
+        "verdict": found.verdict.kind,
+        "favoured": " and ".join(found.favoured),
+        "odds_ratio": found.odds_ratio["median"],
+        "odds_ratio_low": found.odds_ratio["low"],
+        "odds_ratio_high": found.odds_ratio["high"],
+        "origins": found.origins,
+        "exceptions": found.exceptions,
+        "agreement": found.score,
+    } | _judge(found.independent.posterior, found.dependent.posterior)
+
+
+def _judge(*posteriors: Posterior) -> Row:
+    """Give the status and the worst diagnostics of the runs, and the model of the last."""
+    runs = [posterior.diagnostics for posterior in posteriors]
+    failures = "; ".join(failure for run in runs for failure in run.failures)
+    return {
+        "status": "not converged" if failures else "ok",
+        "reason": f"{failures[0].upper()}{failures[1:]}." if failures else None,
+        "converged": not failures,
+        "ess_min": min(min(run.ess) for run in runs),
+        "rhat_max": max(max(run.rhat) for run in runs),
+        "divergences": sum(run.divergences for run in runs),
+        "draws": sum(run.transitions for run in runs),
+        "model": str(posteriors[-1].model),
+    }
+
+
+def _too_few(languages: int, subject: str) -> Row:
+    reason = (
+        f"{counted(languages, 'language')} with a value for {subject}, and {FEWEST_LANGUAGES} are needed."
+    )
+    return {"status": "too few", "reason": reason} if languages < FEWEST_LANGUAGES else {}

@@ -1,1 +1,0 @@
-"""Compiled kernels for continuous-time Markov chains on trees."""

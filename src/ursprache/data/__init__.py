@@ -1,1 +1,0 @@
-"""Reading and matching: datasets, tables, tree files and downloads."""

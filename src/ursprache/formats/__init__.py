@@ -1,0 +1,1 @@
+"""From bytes to plain values: tables, CLDF, tree files and named sources."""

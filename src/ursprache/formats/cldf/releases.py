@@ -1,0 +1,55 @@
+"""A release of Glottolog that the user names."""
+
+from pathlib import Path
+
+from ursprache.core.errors import UrspracheError
+from ursprache.formats.citations import GLOTTOLOG
+from ursprache.formats.cldf.reader import open_cldf
+from ursprache.formats.languages.glottolog import Glottolog, Languoid, embedded_glottolog
+from ursprache.formats.sources.catalog import CLASSIFICATIONS
+from ursprache.formats.sources.downloads import obtain
+from ursprache.formats.text import digest
+from ursprache.formats.trees.newick import parse_newick
+from ursprache.formats.trees.reader import tree_entries
+
+_COLUMNS = ("id", "name", "latitude", "longitude", "ISO639P3code", "Level", "Family_ID", "Language_ID")
+
+
+def load_glottolog(release: str | None) -> Glottolog:
+    """Read Glottolog's CLDF dataset, given by name or path, or else the embedded table."""
+    if release is None:
+        return embedded_glottolog()
+    path = obtain(CLASSIFICATIONS[release]) if release in CLASSIFICATIONS else Path(release).expanduser()
+    cldf = open_cldf(path, "LanguageTable") if path.exists() else None
+    if cldf is None or not (classification := cldf.folder / "classification.nex").is_file():
+        raise UrspracheError(
+            f"--glottolog {release} is no CLDF release of Glottolog with a classification.nex. "
+            f"Give the folder of one, or {', '.join(CLASSIFICATIONS)}."
+        )
+    table = cldf.table("LanguageTable")
+    rows = {row[0]: row for row in table.rows(*_COLUMNS)}
+    above: dict[str, str] = {}
+    for entry in tree_entries(classification):
+        parent, _, labels = parse_newick(entry.statement, entry.start, classification.name)
+        above |= {
+            label: labels[node] for label, node in zip(labels, parent.tolist(), strict=True) if node >= 0
+        }
+    languoids, iso_codes, language_of = {}, {}, {}
+    for code, name, latitude, longitude, iso, level, family, language in rows.values():
+        above.setdefault(code, language or family)
+        if iso:
+            iso_codes[iso] = code
+        if level != "family":
+            language_of[code] = language or code
+        languoids[code] = Languoid(code, name, latitude, longitude, "")
+    for code, languoid in languoids.items():
+        clades: dict[str, str] = {}
+        clade = above[code]
+        while clade in rows and clade not in clades:
+            clades[clade] = languoids[clade].name.replace(", ", " ")
+            clade = above[clade]
+        languoids[code] = languoid._replace(path=", ".join(reversed(clades.values())))
+    citation = next(iter(cldf.citations), GLOTTOLOG)
+    return Glottolog(
+        languoids, iso_codes, language_of, citation, {cldf.name: digest(table.path, classification)}
+    )

@@ -1,0 +1,92 @@
+"""Turning a column of text into a trait."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from ursprache.core.arrays import Ints
+from ursprache.core.errors import UrspracheError
+from ursprache.core.limits import MAX_STATES
+from ursprache.core.trait import Trait
+from ursprache.core.words import listing
+
+WORD_ORDERS = ("SOV", "SVO", "VSO", "VOS", "OVS", "OSV")
+MISSING = frozenset({"", "?", "-", "na", "n/a", "n.a", "#n/a", "nan", "<na>"})
+
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
+_DASHES = frozenset("‐‑‒–—−")
+
+
+def trait_from_cells(
+    key: str,
+    name: str,
+    cells: Sequence[str],
+    rows: Ints,
+    size: int,
+    missing: Collection[str] = (),
+    declared: Sequence[str] = (),
+) -> Trait:
+    """Read the values of ``size`` languages, of which language ``rows[i]`` has ``cells[i]``.
+
+    ``A|B`` is either state, and so are two cells of one language that disagree. Spellings that differ only in
+    case or a final full stop are one state, named by the commonest. The ``declared`` states come first,
+    whether or not any language has them, and are taken exactly as they are. ``missing`` replaces the usual
+    marks for no value.
+    """
+    tally = Counter(cells)
+    parts = {cell: [cell] if cell in declared else list(map(_spelling, cell.split("|"))) for cell in tally}
+    spellings: Counter[str] = Counter()
+    for cell, count in tally.items():
+        spellings.update(dict.fromkeys(parts[cell], count))
+    blanks = {"", *(_key(_spelling(mark)) for mark in missing)} if missing else set(MISSING)
+    if "+" in spellings and not missing:
+        blanks.remove("-")
+    # Databases write NULL for no value, while a typologist's "null" is a state.
+    if "NULL" in spellings and "null" not in spellings and not missing:
+        blanks.add("null")
+    names = {_key(state): state for state in declared}
+    for spelling in sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling)):
+        if _key(spelling) not in blanks:
+            names.setdefault(_key(spelling), spelling)
+    states = (*declared, *_in_order(set(names.values()).difference(declared)))
+    if not states:
+        raise UrspracheError(f"No language has a value for {key}.")
+    if len(states) > MAX_STATES:
+        raise UrspracheError(
+            f"{key} has {len(states):,} states ({listing(states, 3)}), and the limit is {MAX_STATES}. "
+            "A trait must be categorical: group its values into a few classes."
+        )
+    patterns = np.zeros((len(tally), len(states)), dtype=bool)
+    for pattern, cell in zip(patterns, tally, strict=True):
+        found = [part if part in declared else names.get(_key(part)) for part in parts[cell] if part]
+        if None not in found:
+            pattern[[states.index(state) for state in found]] = True
+    number = {cell: index for index, cell in enumerate(tally)}
+    cell_index, state_index = patterns[np.fromiter(map(number.__getitem__, cells), int, len(cells))].nonzero()
+    allowed = np.zeros((size, len(states)), dtype=bool)
+    allowed[rows[cell_index], state_index] = True
+    allowed[~allowed.any(axis=1)] = True
+    return Trait(key, name, states, allowed)
+
+
+def _spelling(part: str) -> str:
+    """Undo what spreadsheets and word processors do to whole numbers and to the minus sign."""
+    part = part.strip()
+    number = _WHOLE_NUMBER.fullmatch(part)
+    return number[1] if number else "-" if part in _DASHES else part
+
+
+def _key(spelling: str) -> str:
+    return spelling.casefold().removesuffix(".")
+
+
+def _in_order(states: Collection[str]) -> list[str]:
+    """Sort word orders as typologists do, numbers by value, and the rest by the alphabet."""
+
+    def rank(state: str) -> tuple[int, int, str]:
+        order = WORD_ORDERS.index(state.upper()) if state.upper() in WORD_ORDERS else len(WORD_ORDERS)
+        return order, len(state) if state.isdigit() else 1 << 30, state.casefold()
+
+    return sorted(states, key=rank)

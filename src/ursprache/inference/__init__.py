@@ -1,1 +1,0 @@
-"""Samplers, warm-up, evidence, diagnostics and stored draws."""

@@ -1,0 +1,1 @@
+"""Generating, dating and calibrating trees."""

@@ -1,0 +1,1 @@
+"""Time trees that follow the classification."""

@@ -1,0 +1,1 @@
+"""Trees from distances between languages, as in Maurits and Griffiths (2014)."""

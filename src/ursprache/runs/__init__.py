@@ -1,0 +1,1 @@
+"""Running and keeping fits: workers, resuming, folders of results and the stored format."""

@@ -1,0 +1,153 @@
+"""A store of finished jobs, from which an interrupted command resumes.
+
+Each job is one file, which appears whole or not at all. It holds JSON and arrays, and nothing that could run.
+"""
+
+import hashlib
+import json
+import logging
+import shutil
+import zipfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ursprache.core.errors import UrspracheError
+from ursprache.core.files import atomic_file
+from ursprache.core.study import Study
+from ursprache.core.version import __version__
+from ursprache.runs.folder import read_record
+from ursprache.runs.workers import Workers
+
+Item = TypeVar("Item")
+
+JOURNAL = "finished-jobs"
+_IDENTITY = "settings.json"
+_ARRAY = "__array__"
+
+
+@dataclass(frozen=True)
+class Journal:
+    """The outcomes of jobs, by name. Without a folder, nothing is kept.
+
+    An outcome is a dict of numbers, texts, NumPy arrays, ``None``, and lists and dicts of those. Tuples come
+    back as lists, and keys as texts.
+    """
+
+    folder: Path | None = None
+
+    @staticmethod
+    def open(out: Path | None, identity: Mapping[str, Any], overwrite: bool = False) -> "Journal":
+        """Start or resume the journal in the results folder ``out``.
+
+        Args:
+            out: The folder of the command's results.
+            identity: All that the outcomes depend on, as plain values. A refusal names the keys that differ.
+            overwrite: Start afresh, instead of refusing, if the jobs there have another identity.
+        """
+        if out is None:
+            return Journal()
+        folder = out / JOURNAL
+        wanted = json.loads(json.dumps({"version of Ursprache": __version__, **identity}))
+        stored = read_record(folder / _IDENTITY)
+        if stored != wanted:
+            if any(folder.glob("[!.]*.npz")) and not overwrite:
+                differing = [key for key in wanted | stored if wanted.get(key) != stored.get(key)]
+                raise UrspracheError(
+                    f"{out} holds the jobs of a run that differs in: {', '.join(differing)}. To resume it, "
+                    "repeat its command. Else give another --out, or --overwrite to start afresh."
+                )
+            Journal(folder).remove()
+            with atomic_file(folder / _IDENTITY) as scratch:
+                scratch.write_text(json.dumps(wanted, indent=1) + "\n", encoding="utf-8")
+        return Journal(folder)
+
+    def get(self, name: str) -> dict[str, Any] | None:
+        """Return a job's outcome, or ``None`` if it is not stored or is damaged."""
+        if self.folder is None:
+            return None
+        try:
+            with (self.folder / _file_name(name)).open("rb") as file:
+                return _decode(np.load(file))
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            return None
+
+    def put(self, name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
+        """Store a job's outcome, and return it just as a resumed run would read it."""
+        parts = _encode(outcome)
+        if self.folder is not None:
+            try:
+                with atomic_file(self.folder / _file_name(name)) as scratch:
+                    np.savez(scratch, allow_pickle=False, **parts)
+            except OSError as error:
+                raise UrspracheError(
+                    f"Cannot store a finished job in {self.folder}: {error.strerror}. The earlier jobs are "
+                    "safe, and the same command resumes from them."
+                ) from error
+        return _decode(parts)
+
+    def run(
+        self, workers: Workers, task: str, job: Callable[[Item], Mapping[str, Any]], items: Mapping[str, Item]
+    ) -> dict[str, dict[str, Any]]:
+        """Return ``job(item)`` for each named item. Run those not yet stored, and store each as it ends."""
+        outcomes = {name: stored for name in items if (stored := self.get(name)) is not None}
+        names = [name for name in items if name not in outcomes]
+        if outcomes:
+            logging.getLogger("ursprache").warning(
+                f"Resuming: {len(outcomes):,} of {len(items):,} jobs are done."
+            )
+        for number, outcome in workers.each(task, job, [items[name] for name in names], done=len(outcomes)):
+            outcomes[names[number]] = self.put(names[number], outcome)
+        return {name: outcomes[name] for name in items}
+
+    def remove(self) -> None:
+        """Delete the journal, once the results that it led to are written."""
+        if self.folder is not None and self.folder.exists():
+            shutil.rmtree(self.folder)
+
+
+def fingerprint(study: Study) -> dict[str, str]:
+    """Return a digest of a study's values, of its languages and of its trees, as part of an identity."""
+    languages, trees = study.languages, study.trees
+    places = [languages.latitude, languages.longitude, languages.years_ago]
+    nodes = [(forest.parent, forest.time, forest.rate, forest.language) for forest in trees.forests]
+    return {
+        "the values": digest(
+            [[(t.id, t.name, t.states, t.allowed) for t in study.traits], dict(study.present)]
+        ),
+        "the languages": digest([languages.label, languages.family, languages.lineage, places]),
+        "the trees": digest([trees.names, trees.dated, nodes]),
+    }
+
+
+def digest(value: object) -> str:
+    """Return the SHA-256 of plain values and arrays."""
+    text = json.dumps(value, default=lambda array: hashlib.sha256(array.tobytes()).hexdigest())
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _file_name(name: str) -> str:
+    return f"{digest(name)[:24]}.npz"
+
+
+def _encode(outcome: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    arrays: dict[str, np.ndarray] = {}
+
+    def set_aside(value: np.ndarray | np.generic) -> object:
+        if isinstance(value, np.generic):
+            return value.item()
+        arrays[key := str(len(arrays))] = value
+        return {_ARRAY: key}
+
+    text = json.dumps(dict(outcome), default=set_aside)
+    return arrays | {"json": np.frombuffer(text.encode(), np.uint8)}
+
+
+def _decode(parts: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    def restore(value: dict[str, Any]) -> object:
+        return parts[value[_ARRAY]] if value.keys() == {_ARRAY} else value
+
+    return dict(json.loads(parts["json"].tobytes(), object_hook=restore))

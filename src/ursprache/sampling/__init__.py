@@ -1,0 +1,1 @@
+"""Markov chain Monte Carlo for any differentiable density. Nothing here knows of a model."""

@@ -1,0 +1,90 @@
+"""Telling what happened to the input."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ursprache.core.errors import UrspracheError
+from ursprache.core.languages import Languages
+from ursprache.core.study import Fate
+from ursprache.core.words import counted, listing
+from ursprache.study.supplied.matching import near_names
+
+NO_ROW = "no row of the data has a value for it"
+NO_TIP = "no tip of the supplied trees matches it"
+NO_FAMILY = "Glottolog does not know it, and it has no family"
+
+# Reasons that name other languages, and what they are called when counted.
+_KINDS = {
+    "its tip .*": "lost a tip to another row of the same language",
+    "its state counts as missing": "in a state that counts as missing",
+    "an outgroup .*": "outside the family of their tree",
+    "names no language": "without a language",
+    "repeats .*": "merged with another row",
+    f"{NO_TIP}.*": "on no supplied tree",
+    f"{NO_FAMILY}.*": "not found in Glottolog",
+    ".* is no family by descent": "in no family by descent (signed, mixed, unclassifiable and the like)",
+}
+_LISTS = {
+    NO_TIP: "Unmatched rows: {}.",
+    NO_ROW: "Unmatched tips: {}.",
+    NO_FAMILY: "No one language of Glottolog is called {}. Add a glottocode or family column.",
+}
+
+
+def no_match(rows: Languages, tips: Languages, origin: str) -> UrspracheError:
+    """Make the error for a tree that shares no language with the data."""
+    pairs = [f"{tip} and {row}" for tip, row in near_names(tips.label[:200], rows.label).items()]
+    return UrspracheError(
+        f"No tip of {origin} matches a chosen language, by label, Glottocode, ISO code or name. "
+        f"Tips: {listing(tips.label)}. Languages: {listing(rows.label)}."
+        + (f" Nearly the same: {listing(pairs, 3)}." if pairs else "")
+    )
+
+
+def with_near_names(fates: Sequence[Fate], names: Mapping[str, str], known: Sequence[str]) -> list[Fate]:
+    """Add to each unmatched row the nearest unmatched tip, and the other way round.
+
+    A row without a family gets the nearest of the ``known`` names.
+    """
+    rows = {names[fate.language]: fate.language for fate in fates if fate.reason == NO_TIP}
+    tips = [fate.language for fate in fates if fate.reason == NO_ROW]
+    of_tips = near_names(tips, list(rows))
+    near = {(NO_ROW, tip): name for tip, name in of_tips.items()}
+    near |= {(NO_TIP, rows[name]): tip for name, tip in near_names(list(rows), tips).items()}
+    if unplaced := [fate.language for fate in fates if fate.reason == NO_FAMILY]:
+        near |= {(NO_FAMILY, label): name for label, name in near_names(unplaced, known).items()}
+    return [
+        fate._replace(reason=f"{fate.reason}; nearest: {near[key]}")
+        if (key := (fate.reason, fate.language)) in near
+        else fate
+        for fate in fates
+    ]
+
+
+def summarise(source: str, fates: Sequence[Fate], *, is_database: bool) -> list[str]:
+    """Say how many rows were used and why the others were not, and for users' data which are unmatched."""
+    rows = [fate for fate in fates if fate.kind == "row"]
+    status = Counter(fate.status for fate in rows)
+    text = f"Used {status['used']:,} of {counted(len(rows), 'language')} in {source}"
+    if status["predicted"]:
+        text += f"; {status['predicted']:,} without a value will be predicted"
+    reasons = Counter(fate.reason for fate in rows if fate.status == "dropped")
+    kinds: Counter[str] = Counter()
+    for reason, count in reasons.items():
+        kinds[next((kind for form, kind in _KINDS.items() if re.fullmatch(form, reason)), reason)] += count
+    if kinds:
+        text += f". Dropped: {'; '.join(f'{count:,} {kind}' for kind, count in kinds.most_common(6))}"
+    notes = [f"{text}."]
+    for start, sentence in _LISTS.items():
+        lost = sorted(
+            (fate for fate in fates if fate.reason.startswith(start)), key=lambda f: "nearest" not in f.reason
+        )
+        if lost and not is_database:
+            notes.append(sentence.format(listing(map(_with_hint, lost))))
+    return notes
+
+
+def _with_hint(fate: Fate) -> str:
+    nearest = fate.reason.partition("; nearest: ")[2]
+    return f"{fate.language} (near {nearest})" if nearest else fate.language

@@ -1,0 +1,1 @@
+"""Putting languages on trees that the user supplies."""

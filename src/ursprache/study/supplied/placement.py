@@ -1,0 +1,239 @@
+"""Putting the rows of the data on the tips of a supplied tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ursprache.core.arrays import Bools, Floats, Ints
+from ursprache.core.forest import Forest
+from ursprache.core.languages import Languages
+from ursprache.core.study import Fate
+from ursprache.core.words import counted, fold, listing
+from ursprache.formats.languages.placing import common_lineage
+from ursprache.formats.trees.supplied import Supplied
+from ursprache.phylogeny.subtrees import ancestor, prune
+from ursprache.study.account import NO_ROW
+from ursprache.study.selection import Selection, dropped, values_per_language
+from ursprache.study.supplied.matching import Matches, match
+from ursprache.study.supplied.rooting import clade_name, has_stem, is_family, main_family, outgroups
+
+Cell = TypeVar("Cell")
+
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    """A supplied tree with rows on its tips.
+
+    Attributes:
+        name: The name of the root.
+        rows: The rows of the selection that have a tip.
+        languages: Those rows, with what the tips add to them and with their families on this tree.
+        trees: Pruned. ``Forest.language`` is a position in ``rows``.
+        ages: The height of each root before pruning, in the unit of the file.
+        placed: For each row, its tip and what matched them.
+        refused: Why some other rows have no tip here.
+        fits: Whether any tip fits a row of the data, chosen or not.
+        shared: How many of its languages are on an earlier tree.
+        fates: The tips without a row.
+        covers: The families of the data that the tree touches.
+    """
+
+    supplied: Supplied
+    name: str
+    rows: Ints
+    languages: Languages
+    trees: list[Forest]
+    ages: Floats
+    placed: dict[int, tuple[str, str]]
+    refused: dict[int, str]
+    fits: bool
+    shared: int
+    fates: list[Fate]
+    covers: set[str]
+    notes: list[str]
+
+    def renamed(self, name: str) -> "Joined":
+        """Give the root another name, and with it the family that is named for it."""
+        family = tuple(name if old == self.name else old for old in self.languages.family)
+        return replace(self, name=name, languages=replace(self.languages, family=family))
+
+
+class _Tips(NamedTuple):
+    """The tips as their rows describe them, the matches, and each tip's row among those left out, or -1."""
+
+    languages: Languages
+    matches: Matches
+    left_out: Ints
+
+    @property
+    def has_row(self) -> Bools:
+        return (self.matches.row >= 0) | (self.left_out >= 0)
+
+
+def join(supplied: Supplied, selection: Selection, taken: Bools, *, keep_outgroups: bool) -> Joined:
+    """Match the rows to the tips, find the root and its name, and prune. ``taken`` rows have another tip."""
+    tips = _match_tips(supplied.tips, selection)
+    labels, row_of = tips.languages.label, tips.matches.row
+    is_outgroup = np.zeros(len(labels), dtype=bool)
+    if not keep_outgroups:
+        is_outgroup = outgroups(supplied.trees, _top_families(tips, selection))
+    if selection.clades:
+        is_outgroup &= row_of < 0
+    chosen = _chosen_part(tips, selection, ~is_outgroup)
+    inside = ~is_outgroup if chosen is None else chosen
+    is_shared = (row_of >= 0) & taken[row_of]
+    is_used = inside & (row_of >= 0) & ~is_shared
+    used = np.flatnonzero(is_used)
+    rows = selection.languages.take(row_of[used])
+    members = tips.languages.take(np.flatnonzero(inside))
+    name, spans = _root_name(supplied, members, rows, selection.dataset.has_families, chosen is not None)
+    languages = replace(tips.languages.take(used), label=rows.label, name=rows.name)
+    own = (
+        family if is_family(family) else one for family, one in zip(languages.family, rows.name, strict=True)
+    )
+    trees, ages = _cut(supplied.trees if len(used) else [], inside, is_used)
+    refused, fates = _leftovers(tips, selection.languages, is_used, is_outgroup)
+    notes = list(supplied.notes)
+    if strays := [labels[tip] for tip in np.flatnonzero(is_outgroup)]:
+        told = f"Dropped {counted(len(strays), 'outgroup')} from {supplied.origin}: {listing(strays)}."
+        notes.append(f"{told} --keep-outgroups keeps {'them' if strays[1:] else 'it'}.")
+    main = main_family(rows.family)
+    return Joined(
+        supplied,
+        name,
+        row_of[used],
+        replace(languages, family=tuple(own) if spans else (name,) * len(used)),
+        trees,
+        ages,
+        placed={int(row_of[tip]): (labels[tip], tips.matches.how[row_of[tip]]) for tip in used},
+        refused=refused,
+        fits=bool(tips.has_row.any()),
+        shared=int(is_shared.sum()),
+        fates=fates,
+        covers=set(filter(is_family, [main] if main and not spans else rows.family)),
+        notes=notes,
+    )
+
+
+def _match_tips(tips: Languages, selection: Selection) -> _Tips:
+    dataset, rows, others = selection.dataset, selection.languages, selection.others
+    values = values_per_language(selection.traits, len(rows))
+    matches = match(rows, values, tips, np.ones(len(tips), dtype=bool), dataset)
+    left_out = match(others, np.zeros(len(others), dtype=int), tips, matches.row < 0, dataset).row
+    return _Tips(_described(_described(tips, others, left_out), rows, matches.row), matches, left_out)
+
+
+def _described(tips: Languages, rows: Languages, row_of: Ints) -> Languages:
+    """Describe each tip by its row, as far as the row tells anything."""
+    if row_of.max() < 0:
+        return tips
+    given, has_row = rows.take(row_of), row_of >= 0
+    is_placed = has_row & [any(known) for known in zip(given.glottocode, given.lineage, strict=True)]
+    has_point = has_row & np.isfinite(given.latitude)
+
+    def either(flags: Bools, new: Sequence[Cell], old: Sequence[Cell]) -> tuple[Cell, ...]:
+        return tuple(new[tip] if flag else old[tip] for tip, flag in enumerate(flags.tolist()))
+
+    return replace(
+        tips,
+        glottocode=either(is_placed, given.glottocode, tips.glottocode),
+        lineage=either(is_placed, given.lineage, tips.lineage),
+        family=either(has_row & list(map(bool, given.family)), given.family, tips.family),
+        latitude=np.where(has_point, given.latitude, tips.latitude),
+        longitude=np.where(has_point, given.longitude, tips.longitude),
+        years_ago=np.where(has_row & (given.years_ago > 0), given.years_ago, tips.years_ago),
+    )
+
+
+def _top_families(tips: _Tips, selection: Selection) -> list[str]:
+    """Return each tip's top-level family: the table's if it has any, else Glottolog's if it knows most."""
+    known = tips.languages
+    tops = [
+        lineage[0] if lineage else family if code else ""
+        for lineage, family, code in zip(known.lineage, known.family, known.glottocode, strict=True)
+    ]
+    if not selection.dataset.has_families:
+        return tops if 2 * sum(map(bool, tops)) >= len(tops) else [""] * len(tops)
+    given = [family if flag else "" for family, flag in zip(known.family, tips.has_row, strict=True)]
+    main = main_family(given)
+    related = {top for top, family in zip(tops, given, strict=True) if family == main and top}
+    # A tip without a row is a stranger only if Glottolog puts it apart from all the main family's rows.
+    return [
+        family or (top if top and related and top not in related else main)
+        for family, top in zip(given, tops, strict=True)
+    ]
+
+
+def _chosen_part(tips: _Tips, selection: Selection, inside: Bools) -> Bools | None:
+    """Return the tips of the chosen families, if the tree is known to have others too."""
+    if not selection.clades:
+        return None
+    titles, known = set(selection.clades.values()), tips.languages
+    within = [
+        family in titles or (row < 0 and any(fold(name) in selection.clades for name in (family, *lineage)))
+        for family, lineage, row in zip(known.family, known.lineage, tips.left_out, strict=True)
+    ]
+    chosen = inside & (np.array(within) | (tips.matches.row >= 0))
+    foreign = inside & ~chosen & list(map(is_family, known.family))
+    return chosen if foreign.any() and chosen.any() else None
+
+
+def _root_name(
+    supplied: Supplied, tips: Languages, rows: Languages, has_families: bool, is_part: bool
+) -> tuple[str, bool]:
+    """Return the name of the root, and whether the tree spans several families."""
+    named = sorted(set(filter(is_family, rows.family)))
+    if is_part and named:
+        return "+".join(named), len(named) > 1
+    if has_families and named:
+        name, spans = named[0], len(named) > 1
+    else:
+        known = list(filter(is_family, tips.family))
+        name = clade_name(tips)
+        spans = not name and 2 * len(known) >= len(tips) and not main_family(known)
+        if name and len(tips) == len(supplied.tips) and has_stem(supplied.trees[0]):
+            # Such a root is older than the clade of its tips, and only the file can say what it is.
+            name = supplied.stem if supplied.stem in common_lineage(tips.lineage) else f"Pre-{name}"
+        name = supplied.family or name
+    return name if name and not spans else supplied.family or supplied.stem, spans
+
+
+def _cut(trees: Sequence[Forest], inside: Bools, is_used: Bools) -> tuple[list[Forest], Floats]:
+    """Root each tree at the ancestor of the tips ``inside``, and return it pruned, with that root's age."""
+    position = np.where(is_used, np.cumsum(is_used) - 1, -1)
+    counts, is_whole = np.append(inside, False), inside.all()
+    pruned, ages = [], []
+    for tree in trees:
+        root, depth = len(tree) - 1 if is_whole else ancestor(tree, inside), tree.depth
+        pruned.append(prune(tree, position, root))
+        ages.append(depth[counts[tree.language]].max() - depth[root])
+    return pruned, np.array(ages)
+
+
+def _leftovers(
+    tips: _Tips, rows: Languages, is_used: Bools, is_outgroup: Bools
+) -> tuple[dict[int, str], list[Fate]]:
+    """Explain the rows that fit a tip and did not get it, and the tips without a row."""
+    matches, labels = tips.matches, tips.languages.label
+    refused = {
+        row: f"its tip {labels[tip]} went to {rows.label[matches.row[tip]]}, which fits as well or better"
+        for row, tip in matches.row_rival.items()
+        if row not in matches.how
+    }
+    fates = []
+    for tip in np.flatnonzero(~is_used & (tips.left_out < 0)).tolist():
+        if is_outgroup[tip]:
+            reason = "an outgroup of its tree"
+        elif matches.row[tip] >= 0:
+            reason = "its language is on an earlier tree"
+        elif tip in matches.tip_rival:
+            reason = f"its language, {rows.label[matches.tip_rival[tip]]}, counts once and has another tip"
+        else:
+            reason = NO_ROW
+        if is_outgroup[tip] and matches.row[tip] >= 0:
+            refused[int(matches.row[tip])] = reason
+        else:
+            fates.append(dropped(tips.languages, tip, reason, "tip"))
+    return refused, fates

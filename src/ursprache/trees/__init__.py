@@ -1,1 +1,0 @@
-"""Building trees: distances, neighbour joining, dating and calibration."""

@@ -1,0 +1,132 @@
+"""The answers that follow from draws, against plain linear algebra and real refits."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.linalg import expm
+
+from tests.models.test_density import naive_likelihood
+from tests.naive import generator, naive_stationary, random_forest, random_rates
+from tests.studies import posterior_of, random_study
+from ursprache.analysis.change.dynamics import forecast_draws, long_run, transition_matrices
+from ursprache.analysis.change.sweep import thinned
+from ursprache.analysis.checks import prediction
+from ursprache.analysis.findings import Findings
+from ursprache.core.clades import Clade, find_clade, locate_clades
+from ursprache.models.posterior import name_values
+
+
+@pytest.mark.parametrize("time", [0, 1e-6, 1, 300])
+def test_transition_matrices(time):
+    rates = np.array([random_rates(np.random.default_rng(seed), 4, 10.0**seed) for seed in range(3)])
+    np.testing.assert_allclose(
+        transition_matrices(rates, time), [expm(generator(r) * time) for r in rates], atol=1e-9
+    )
+
+
+def test_the_long_run_and_the_forecast():
+    rates, today = random_rates(np.random.default_rng(0), 3) * [1, 1e-4, 100], np.array([0.2, 0.3, 0.5])
+    np.testing.assert_allclose(long_run(rates, today), naive_stationary(rates), rtol=1e-6)
+    np.testing.assert_allclose(forecast_draws(rates[None], today, 2, 8)[0, 4], today @ expm(generator(rates)))
+    # From the first state a quarter ends in the second, and the rest in the third.
+    np.testing.assert_allclose(
+        long_run(np.array([[0, 1, 3], [0, 0, 0], [0, 0, 0.0]]), today), [0, 0.35, 0.65], atol=1e-9
+    )
+
+
+def test_latest_common_ancestors():
+    random = np.random.default_rng(0)
+    forest = random_forest(random, 80)
+    paths = [[tip] for tip in forest.tips]
+    for path in paths:
+        while forest.parent[path[-1]] >= 0:
+            path.append(forest.parent[path[-1]])
+    clades = [Clade("", 0, tuple(random.choice(len(paths), 2 + k % 3, replace=False))) for k in range(300)]
+    (nodes,), (exists,) = locate_clades(clades, [forest])
+    for clade, node, is_clade in zip(clades, nodes, exists, strict=True):
+        assert node == min(set.intersection(*(set(paths[row]) for row in clade.rows)))
+        assert is_clade == (sum(node in path for path in paths) == len(clade.rows))
+
+
+def one_draw(posterior):
+    return replace(posterior, flat=posterior.flat[:1, :1], choices=posterior.choices[:1, :1])
+
+
+def with_value(study, row, states):
+    """Give one language these values of the traits."""
+    traits = [replace(trait, allowed=trait.allowed.copy()) for trait in study.traits]
+    for trait, state in zip(traits, states, strict=True):
+        trait.allowed[row] = np.arange(len(trait.states)) == state
+    return replace(study, traits=tuple(traits))
+
+
+@pytest.mark.parametrize(
+    ("sizes", "options"),
+    [
+        ((3,), {"sharing": "hierarchical"}),
+        ((2,), {"hidden": 2, "contact": True}),
+        ((2, 2), {"constraint": "dependent", "contact": True}),
+    ],
+)
+def test_predictions_and_ancestors_are_ratios_of_likelihoods(sizes, options):
+    study = random_study(5, sizes, nodes=30, trees=2)
+    found = Findings(one_draw(posterior_of(study, 32, **options)), {})
+    model, values = found.model, name_values(found.model, study, found.posterior.flat[0, 0].astype(float))
+    for row in range(0, len(study.languages), 4):
+        odds = np.exp(
+            [naive_likelihood(with_value(study, row, s), model, values) for s in np.ndindex(*sizes)]
+        )
+        np.testing.assert_allclose(found.predictions.iloc[row], odds / odds.sum(), atol=1e-5)
+    clade = find_clade(study, "family 0")
+    odds = np.exp(
+        [naive_likelihood(study, replace(model, known=((clade, (s,)),)), values) for s in model.states]
+    )
+    np.testing.assert_allclose(
+        list(found.ancestor("family 0").probabilities.values()), odds / odds.sum(), atol=1e-6
+    )
+
+
+def test_the_chances_of_borrowing_follow_from_the_gradient_in_the_share():
+    # If b languages of n borrow, the derivative of the log-likelihood in the share s is E[b]/s − (n − E[b])/(1 − s).
+    study = random_study(5, (2, 2), nodes=30, trees=2)
+    found = Findings(one_draw(posterior_of(study, 32, constraint="dependent", contact=True)), {})
+    for factor, borrowers in enumerate(found.prediction.borrowed.sum(axis=0)):
+        ends = []
+        for shift in (-1e-6, 1e-6):
+            values = name_values(found.model, study, found.posterior.flat[0, 0].astype(float))
+            values.share[factor] += shift
+            ends.append(naive_likelihood(study, found.model, values))
+        share = values.share[factor]
+        expected = borrowers / share - (len(study.languages) - borrowers) / (1 - share)
+        assert (ends[1] - ends[0]) / 2e-6 == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize("weights", ["equal", "posterior"])
+def test_leaving_one_out_matches_real_refits(weights):
+    study = random_study(6, (2,), nodes=24, trees=2, versions=4)
+    row = int(np.nanargmin(prediction.predict(posterior_of(study, tree_weights=weights)).scores))
+    allowed = study.traits[0].allowed.copy()
+    allowed[row] = True
+    without = replace(study, traits=(replace(study.traits[0], allowed=allowed),))
+    # Repeats with other seeds give the Monte Carlo error.
+    estimates, refits = (
+        np.array(
+            [
+                prediction.predict(posterior_of(data, None, seed, tree_weights=weights)).probabilities[row, 0]
+                for seed in range(8)
+            ]
+        )
+        for data in (study, without)
+    )
+    error = np.sqrt((estimates.var(ddof=1) + refits.var(ddof=1)) / 8)
+    assert estimates.mean() == pytest.approx(refits.mean(), abs=5 * error)
+    assert error < 0.01
+
+
+def test_predictions_too_many_to_hold_come_out_the_same(monkeypatch):
+    posterior = posterior_of(random_study(0, versions=3), 300)
+    held = prediction.predict(posterior)
+    monkeypatch.setattr(prediction, "_MOST_HELD", 0)
+    np.testing.assert_array_equal(prediction.predict(posterior).probabilities, held.probabilities)
+    assert np.ptp(np.bincount(thinned(posterior, 100) // posterior.flat.shape[1])) == 0
