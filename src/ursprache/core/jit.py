@@ -5,12 +5,13 @@ import hashlib
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
@@ -68,28 +69,44 @@ def _compile(function: Function, **options: bool) -> Function:
     return cast(Function, dispatcher)
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, which alone would miss an edit or an upgrade of a callee in another file."""
+class _Cache(NullCache):  # type: ignore[misc]
+    """Numba's cache on disk, opened at the first call. Where nothing can be written, code is compiled each time."""
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, codegen), _digest(self._py_func.__module__)
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    @functools.cached_property
+    def _disk(self) -> Any:
+        try:
+            disk = FunctionCache(self._function)
+        except RuntimeError:
+            return None
+        # Numba opens an index only if this matches. Its own check would miss a change to a callee in another file.
+        disk._cache_file._version = numba.__version__, _digest(self._function.__module__)
+        return disk
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba would first import its whole compiler, which takes longer than a small fit does.
+        # Numba's public method would first import its whole compiler, which takes longer than a small fit does.
         rtsys.initialize(context)
-        found = None
-        with self._guard_against_spurious_io_errors():
-            found = self._load_overload(signature, context)
-        if found is None:
-            _announce_compiling()
-        return found
+        compiled = None
+        with suppress(OSError):
+            compiled = self._disk and self._disk._load_overload(signature, context)
+        if compiled is None:
+            _announce_compiling(is_kept=self._disk is not None)
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if self._disk is not None:
+            with suppress(OSError):
+                self._disk.save_overload(signature, compiled)
 
 
 @functools.cache
-def _announce_compiling() -> None:
-    logging.getLogger("ursprache").warning(
-        "Compiling. This takes up to 45 seconds, and is kept for later runs."
+def _announce_compiling(*, is_kept: bool) -> None:
+    later = (
+        "It is kept for later runs." if is_kept else "To keep it, set NUMBA_CACHE_DIR to a writable folder."
     )
+    logging.getLogger("ursprache").warning("Compiling, which takes up to 45 seconds. %s", later)
 
 
 @functools.cache
