@@ -8,8 +8,17 @@ from ursprache.paper.figures import DYNAMICS, SWEEPS
 from ursprache.paper.measures import measure
 from ursprache.paper.recipe import FAMILIES, MAIN, METHODS, MILLENNIA
 from ursprache.paper.stages import rows_of
-from ursprache.paper.terminal import TITLE, cell, describe_setting, describe_tally, headlines, tally
+from ursprache.paper.terminal import (
+    TITLE,
+    cell,
+    describe_replication,
+    describe_setting,
+    describe_tally,
+    headlines,
+    tally,
+)
 from ursprache.paper.verdicts import HOLDS, RIVALS, RULE
+from ursprache.report.blocks import Document
 from ursprache.report.credit import MODEL_PAPER, SAMPLER_PAPER, methods_section
 from ursprache.report.numbers import probability, significant, span
 from ursprache.report.page import (
@@ -330,3 +339,7 @@ def _methods(found: "Replication") -> list[str]:
         "applied to each draw afterwards.",
         f"The main model has {MAIN} trees and rates common to all families. It was sampled with {main}.",
     ]
+
+
+def describe(result: "Replication") -> Document:
+    return Document(lambda: describe_replication(result), lambda: replication_page(result))

@@ -6,6 +6,7 @@ from ursprache.analysis.checks.comparison import Ranking
 from ursprache.analysis.checks.sensitivity import Sensitivity
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.terminal import Blocks, describe_fit, table
+from ursprache.report.blocks import Document
 from ursprache.report.numbers import probability
 
 
@@ -63,3 +64,7 @@ def describe_reviewed(found: Findings, sensitivity: Sensitivity | None) -> Block
         )
     yield table("Sensitivity", ["Question", "Answer", "Status", "Lowest in a refit"], rows, texts=4)
     yield Text("\n".join(sensitivity.sentences))
+
+
+def describe(result: Ranking) -> Document:
+    return Document(lambda: describe_ranking(result))

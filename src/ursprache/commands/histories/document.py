@@ -12,6 +12,7 @@ from ursprache.analysis.findings import Findings
 from ursprache.analysis.past.histories import Histories
 from ursprache.commands.fit.terminal import MOST_ROWS, Blocks, table, top_of
 from ursprache.core.words import counted
+from ursprache.report.blocks import Document
 from ursprache.report.numbers import probability, share_span, significant, span
 
 
@@ -84,3 +85,7 @@ def _factor(row: Mapping[Hashable, Any]) -> str:
     if not math.isfinite(row["log_bayes_factor"]):
         return {math.inf: "certain", -math.inf: "ruled out"}.get(row["log_bayes_factor"], "–")
     return f"{row['log_bayes_factor']:.2f} ± {row['error']:.2f}"
+
+
+def describe(result: Histories, fit: Findings) -> Document:
+    return Document(lambda: [*fit.cautions, *describe_histories(result)])
