@@ -1,19 +1,23 @@
 """Everything that a model is fitted to, read, matched and checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from ursprache.core.forest import TreeSample
 from ursprache.core.languages import Languages
 from ursprache.core.trait import Trait
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Fate(NamedTuple):
     """What became of one row of the data or one tip of a supplied tree.
 
     ``status`` is ``used`` (it has a value and a tip), ``predicted`` (it has a tip but no value) or
-    ``dropped``. ``kind`` is ``row``, or ``tip`` for a tip that no row took.
+    ``dropped``. ``kind`` is ``row``, or ``tip`` for a tip that no row took. ``language`` is the label in
+    the data or the tree, and ``name`` is what people call it. ``value`` has the labels of its states.
     """
 
     language: str
@@ -23,14 +27,17 @@ class Fate(NamedTuple):
     tip: str = ""
     family: str = ""
     glottocode: str = ""
+    name: str = ""
+    value: str = ""
 
 
 class Citation(NamedTuple):
-    """A work to credit: a BibTeX key, the reference as a line of text, and the BibTeX entry."""
+    """A work to credit: a BibTeX key, the reference as text, the BibTeX entry, and the licence of its data."""
 
     key: str
     text: str
     bibtex: str
+    licence: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,3 +66,13 @@ class Study:
     fates: tuple[Fate, ...] = ()
     citations: tuple[Citation, ...] = ()
     hashes: Mapping[str, str] = field(default_factory=dict)
+
+    def labelled(self) -> "Study":
+        """Return the study with each state called by its label, for a page or a figure."""
+        return replace(self, traits=tuple(trait.labelled() for trait in self.traits))
+
+    def fate_table(self) -> "pd.DataFrame":
+        """Return what ``languages.csv`` holds: what became of each row and each tip, and why."""
+        import pandas as pd
+
+        return pd.DataFrame(list(self.fates), columns=list(Fate._fields))

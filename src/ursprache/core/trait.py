@@ -1,11 +1,12 @@
 """A discrete feature of languages."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ursprache.core.arrays import Bools, Floats, Ints
+from ursprache.core.errors import choose
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,15 +16,35 @@ class Trait:
     Attributes:
         id: The trait's ID or column.
         name: A name to show to people.
-        states: The names of the states.
+        states: The states as the data spells them. Options, tables and stored results use these.
         allowed: Shape (languages, states). One true entry is an observation, several are an ambiguous one,
             and a row that is true throughout is a missing value.
+        meanings: What people call the states that are only codes, such as ``{"0": "absent"}``.
+        missing: How many cells with each text were taken as no value.
+        remarks: Sentences on how the column was read.
     """
 
     id: str
     name: str
     states: tuple[str, ...]
     allowed: Bools
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    missing: Mapping[str, int] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The states as people read them: a code by its meaning."""
+        return tuple(self.meanings.get(state, state) for state in self.states)
+
+    def labelled(self) -> "Trait":
+        """Return the trait with its labels as its states, for a page or a figure."""
+        return replace(self, states=self.labels, meanings={})
+
+    def state(self, word: str) -> str:
+        """Return the state that a user means by its code or its label, in any case, or raise an error."""
+        state_of = dict(zip((*self.labels, *self.states), self.states * 2, strict=True))
+        return state_of[choose(word, state_of, "state")]
 
     @property
     def has_value(self) -> Bools:

@@ -46,6 +46,9 @@ class Dataset:
         has_families: Whether the user gave the families.
         default_trait: The ID of the trait to use when none is named.
         skipped: The rows that were merged into others or could not be used.
+        notes: Sentences on how the file was read.
+        language_column: The title of the column that named the languages.
+        sheet: The sheet that was read, if the file is a workbook.
     """
 
     name: str
@@ -60,6 +63,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     citations: tuple[Citation, ...] = ()
     hashes: Mapping[str, str] = field(default_factory=dict)
+    language_column: str = ""
+    sheet: str = ""
 
     @property
     def trait_ids(self) -> list[str]:
