@@ -11,7 +11,7 @@ import numpy as np
 
 from ursprache.commands.calibrate.command import load_phylogeny
 from ursprache.formats.languages.glottolog import embedded_glottolog
-from ursprache.phylogeny.comparison import Phylogeny, correlation, pairs, path_lengths, share_found
+from ursprache.phylogeny.comparison import Phylogeny, correlation, pairs, path_lengths, share_of_clades
 from ursprache.phylogeny.generate import generate_trees
 
 HELD_OUT = {
@@ -34,7 +34,7 @@ def score(phylogeny: Phylogeny, method: str) -> tuple[float, float]:
     trees = generate_trees(phylogeny.languages, method, GENERATED, 0, family_sizes=sizes).forests
     published = np.mean([pairs(path_lengths(tree)) / tree.heights[0] for tree in phylogeny.trees], axis=0)
     correlations = [correlation(pairs(path_lengths(tree)), published) for tree in trees]
-    return float(np.mean(correlations)), share_found(trees, phylogeny.trees)
+    return float(np.mean(correlations)), share_of_clades(trees, phylogeny.trees)
 
 
 def main() -> int:

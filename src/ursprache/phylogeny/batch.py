@@ -1,4 +1,4 @@
-"""The versions of one family's tree."""
+"""The alternative trees of one family, as arrays with a row for each."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,8 +20,8 @@ class Batch(NamedTuple):
     @staticmethod
     def blank(count: int, nodes: int) -> "Batch":
         """Return versions in which every node is a root without a language."""
-        none = np.full((count, nodes), -1, np.int32)
-        return Batch(none, np.zeros(none.shape), np.ones(none.shape), none.copy())
+        absent = np.full((count, nodes), -1, np.int32)
+        return Batch(absent, np.zeros(absent.shape), np.ones(absent.shape), absent.copy())
 
     @staticmethod
     def beside(batches: Sequence["Batch"]) -> "Batch":

@@ -30,19 +30,19 @@ def common_ancestors(tree: Forest) -> Ints:
 
 
 @hot
-def _fill_ancestors(parent: Ints, tips: Ints, meets: Ints, ancestors: Ints) -> None:
+def _fill_ancestors(parent: Ints, tips: Ints, junction: Ints, ancestors: Ints) -> None:
     for row in range(len(tips)):
         for node in range(len(parent)):
-            meets[node] = -1
+            junction[node] = -1
         node = tips[row]
         while node >= 0:
-            meets[node] = node
+            junction[node] = node
             node = parent[node]
         for node in range(len(parent) - 1, -1, -1):
-            if meets[node] < 0:
-                meets[node] = meets[parent[node]]
+            if junction[node] < 0:
+                junction[node] = junction[parent[node]]
         for column in range(len(tips)):
-            ancestors[row, column] = meets[tips[column]]
+            ancestors[row, column] = junction[tips[column]]
 
 
 def path_lengths(tree: Forest) -> Floats:
@@ -56,9 +56,9 @@ def pairs(matrix: NDArray[Number]) -> NDArray[Number]:
     return np.asarray(matrix[np.tri(len(matrix), k=-1, dtype=bool)])
 
 
-def correlation(one: Floats, other: Floats) -> float:
+def correlation(x: Floats, y: Floats) -> float:
     """Return Pearson's correlation, or 0 if either side is constant."""
-    return float(np.corrcoef(one, other)[0, 1]) if np.ptp(one) > 1e-12 and np.ptp(other) > 1e-12 else 0.0
+    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) > 1e-12 and np.ptp(y) > 1e-12 else 0.0
 
 
 def clades(tree: Forest) -> set[frozenset[int]]:
@@ -69,9 +69,8 @@ def clades(tree: Forest) -> set[frozenset[int]]:
     return {frozenset(clade) for clade in below if 1 < len(clade) < len(below[-1])}
 
 
-def share_found(trees: Sequence[Forest], published: Sequence[Forest]) -> float:
+def share_of_clades(trees: Sequence[Forest], published: Sequence[Forest]) -> float:
     """Return the share of a published tree's clades that one of the ``trees`` has, on average over both."""
-    wanted = [clades(tree) for tree in published]
-    return float(
-        np.mean([len(ours & theirs) / len(theirs) for ours in map(clades, trees) for theirs in wanted])
-    )
+    references = [clades(tree) for tree in published]
+    shares = [len(ours & theirs) / len(theirs) for ours in map(clades, trees) for theirs in references]
+    return float(np.mean(shares))

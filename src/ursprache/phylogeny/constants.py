@@ -86,6 +86,6 @@ def _shipped() -> Any:
 
 
 def _parse(alpha: float, feature_weights: Mapping[str, float], **lists: list[float]) -> Constants:
-    lines = (Line(*lists[name]) for name in ("geographic", "genetic", "feature"))
+    geographic, genetic, feature = (Line(*lists[name]) for name in ("geographic", "genetic", "feature"))
     mixes = tuple(lists["mix"]), tuple(lists["mix_without_features"])
-    return Constants(next(lines), next(lines), next(lines), alpha, dict(feature_weights), *mixes)
+    return Constants(geographic, genetic, feature, alpha, dict(feature_weights), *mixes)

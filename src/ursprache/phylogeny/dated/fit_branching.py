@@ -12,7 +12,7 @@ from ursprache.core.languages import Languages
 from ursprache.core.progress import report_progress
 from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.classification import classify
-from ursprache.phylogeny.comparison import Phylogeny, common_ancestors, pairs, share_found
+from ursprache.phylogeny.comparison import Phylogeny, common_ancestors, pairs, share_of_clades
 from ursprache.phylogeny.constants import Branching
 from ursprache.phylogeny.dated.draw import dated_trees, draw_ages
 
@@ -58,7 +58,7 @@ def _fit_closeness(references: Sequence[Phylogeny], sizes: Mapping[str, int], se
         years = draw_ages(languages, tree, {}, np.random.default_rng(seed), 4 * VERSIONS)
         for number, closeness in enumerate(CLOSENESSES):
             batch = dated_trees(tree, years, Branching(closeness, 1, 1, 1, 0), np.random.default_rng(seed))
-            found[number] += share_found(batch.versions(), trees)
+            found[number] += share_of_clades(batch.versions(), trees)
     gain = found - found[0]
     return float(CLOSENESSES[int(np.argmax(gain >= ENOUGH * gain.max()))])
 

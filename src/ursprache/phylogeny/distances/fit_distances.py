@@ -35,13 +35,13 @@ class Reference:
         languages: All of one family.
         features: Their traits. All references of one fit have the same traits in the same order.
         distances: The path along the tree between each pair, as a share of the longest.
-        meeting: The node at which each pair meets.
+        ancestors: The latest common ancestor of each pair.
     """
 
     languages: Languages
     features: tuple[Trait, ...]
     distances: Floats
-    meeting: Ints
+    ancestors: Ints
 
     def weighted(self, weights: Mapping[str, float]) -> tuple[Trait, ...]:
         """Return the features that have a weight."""
@@ -53,20 +53,21 @@ def fit_constants(
 ) -> Constants:
     """Fit the constants, with each reference counting equally. A given ``alpha`` or ``features`` is kept."""
     targets = [reference.distances for reference in references]
-    geographic = fit_line([np.log(pairs(great_circle(one.languages))) for one in references], targets)
+    geographic = fit_line([np.log(pairs(great_circle(ref.languages))) for ref in references], targets)
     alpha = alpha or _best_alpha(references)
-    lineal = fit_line([pairs(genetic(one.languages, alpha)) for one in references], targets)
+    genetic_line = fit_line([pairs(genetic(ref.languages, alpha)) for ref in references], targets)
     weights = _weigh_features(references, features, np.random.default_rng(seed))
-    references = [replace(one, features=one.weighted(weights)) for one in references]
-    feature = fit_line([pairs(weighted_hamming(one.features, weights)) for one in references], targets)
-    unmixed = Constants(geographic, lineal, feature, alpha, weights, (), ())
+    references = [replace(ref, features=ref.weighted(weights)) for ref in references]
+    feature = fit_line([pairs(weighted_hamming(ref.features, weights)) for ref in references], targets)
+    unmixed = Constants(geographic, genetic_line, feature, alpha, weights, (), ())
     parts = [
-        np.column_stack([pairs(base_matrix(one.languages, one.features, part, unmixed)) for part in PARTS])
-        for one in references
+        np.column_stack([pairs(base_matrix(ref.languages, ref.features, part, unmixed)) for part in PARTS])
+        for ref in references
     ]
-    products = np.mean([_products(np.c_[part, y]) for part, y in zip(parts, targets, strict=True)], axis=0)
-    mix, short = (tuple(_least_squares(products, np.arange(3) < count).tolist()) for count in (3, 2))
-    return replace(unmixed, mix=mix, mix_without_features=short[:2])
+    products = np.mean([_moments(np.c_[part, y]) for part, y in zip(parts, targets, strict=True)], axis=0)
+    mix = _least_squares(products, np.array([True, True, True])).tolist()
+    without_features = _least_squares(products, np.array([True, True, False])).tolist()
+    return replace(unmixed, mix=tuple(mix), mix_without_features=tuple(without_features[:2]))
 
 
 def correlations(reference: Reference, constants: Constants) -> dict[str, float]:
@@ -82,8 +83,8 @@ def correlations(reference: Reference, constants: Constants) -> dict[str, float]
 
 def fit_line(raw: Sequence[Floats], targets: Sequence[Floats]) -> Line:
     """Find the rising line with the least mean Kolmogorov–Smirnov distance from samples to their targets."""
-    steps = [np.unique(sample, return_counts=True) for sample in raw]
-    shares = [np.r_[0, np.cumsum(counts)] / counts.sum() for _, counts in steps]
+    tallies = [np.unique(sample, return_counts=True) for sample in raw]
+    cumulative = [np.r_[0, np.cumsum(counts)] / counts.sum() for _, counts in tallies]
     ordered = [np.sort(target) for target in targets]
     centre, spread = np.mean([x.mean() for x in raw]), np.mean([x.std() for x in raw]) or 1.0
 
@@ -93,7 +94,7 @@ def fit_line(raw: Sequence[Floats], targets: Sequence[Floats]) -> Line:
 
     def distance(point: Floats) -> float:
         gaps = []
-        for (values, _), share, target in zip(steps, shares, ordered, strict=True):
+        for (values, _), share, target in zip(tallies, cumulative, ordered, strict=True):
             mapped = line(point)(values)
             above = share[1:] - np.searchsorted(target, mapped, "right") / len(target)
             below = np.searchsorted(target, mapped, "left") / len(target) - share[:-1]
@@ -101,8 +102,8 @@ def fit_line(raw: Sequence[Floats], targets: Sequence[Floats]) -> Line:
         return float(np.mean(gaps))
 
     # The distance is a step function, so the search starts at the best of a grid around equal moments.
-    moments = np.array([np.mean([y.mean() for y in targets]), np.log(np.mean([y.std() for y in targets]))])
-    grid = [moments + np.array([shift, stretch]) for shift in SHIFTS for stretch in STRETCHES]
+    matched = np.array([np.mean([y.mean() for y in targets]), np.log(np.mean([y.std() for y in targets]))])
+    grid = [matched + np.array([shift, stretch]) for shift in SHIFTS for stretch in STRETCHES]
     start = min(grid, key=distance)
     simplex = start + np.array([[0, 0], [0.02, 0], [0, 0.1]])
     best = minimize(distance, start, method="Nelder-Mead", options={"initial_simplex": simplex})
@@ -112,16 +113,16 @@ def fit_line(raw: Sequence[Floats], targets: Sequence[Floats]) -> Line:
 def _best_alpha(references: Sequence[Reference]) -> float:
     """Choose the alpha of the best correlation, with each node of a reference tree counting equally.
 
-    The paper's Kolmogorov–Smirnov distance is ruled by ties, which no alpha breaks, and a plain correlation
-    by the many pairs that meet at the root. The first takes alpha to 1 and the second to 0.
+    The paper's Kolmogorov–Smirnov criterion is dominated by tied distances, and drives alpha to 1. An
+    unweighted correlation is dominated by the many pairs that meet at the root, and drives alpha to 0.
     """
 
-    def fit(one: Reference, alpha: float) -> float:
-        weights = 1 / np.bincount(one.meeting)[one.meeting]
-        moments = np.cov(pairs(genetic(one.languages, alpha)), one.distances, aweights=weights)
+    def agreement(ref: Reference, alpha: float) -> float:
+        weights = 1 / np.bincount(ref.ancestors)[ref.ancestors]
+        moments = np.cov(pairs(genetic(ref.languages, alpha)), ref.distances, aweights=weights)
         return float(moments[0, 1] / np.sqrt(moments[0, 0] * moments[1, 1]))
 
-    return float(max(ALPHAS, key=lambda alpha: sum(fit(one, alpha) for one in references)))
+    return float(max(ALPHAS, key=lambda alpha: sum(agreement(ref, alpha) for ref in references)))
 
 
 def _weigh_features(
@@ -129,16 +130,15 @@ def _weigh_features(
 ) -> dict[str, float]:
     """Weigh the given features, or those that a search finds among the best attested, by least squares."""
     ids = [feature.id for feature in references[0].features]
-    attested = np.mean([[feature.has_value.mean() for feature in one.features] for one in references], axis=0)
-    columns = [ids.index(name) for name in given] or np.argsort(-attested, kind="stable")[
-        :CANDIDATES
-    ].tolist()
+    attested = np.mean([[feature.has_value.mean() for feature in ref.features] for ref in references], axis=0)
+    best_attested = np.argsort(-attested, kind="stable")[:CANDIDATES].tolist()
+    columns = [ids.index(name) for name in given] or best_attested
     tables = [
-        np.column_stack([*(pairs(hamming(one.features[column])) for column in columns), one.distances])
-        for one in references
+        np.column_stack([*(pairs(hamming(ref.features[column])) for column in columns), ref.distances])
+        for ref in references
     ]
     centre = np.mean([table.mean(axis=0) for table in tables], axis=0)
-    pooled = np.mean([_products(table - centre) for table in tables], axis=0)
+    pooled = np.mean([_moments(table - centre) for table in tables], axis=0)
     chosen = np.ones(len(columns), dtype=bool)
     if not given:
         chosen = search_features(pooled, [np.cov(table.T) for table in tables], generator)
@@ -149,13 +149,13 @@ def _weigh_features(
 
 
 def search_features(pooled: Floats, covariances: Sequence[Floats], generator: np.random.Generator) -> Bools:
-    """Find by simulated annealing the features whose regression has the best worst correlation.
+    """Choose features by simulated annealing, to maximise their lowest correlation with any reference.
 
     The matrices are over the features' distances and, last, the tree's: ``pooled`` for all references
     together, and a covariance for each.
     """
 
-    def worst(chosen: Bools) -> float:
+    def lowest_correlation(chosen: Bools) -> float:
         weights = _least_squares(pooled, chosen)
         return min(
             float(weights @ c[:-1, -1] / np.sqrt(weights @ c[:-1, :-1] @ weights * c[-1, -1] + 1e-30))
@@ -163,22 +163,23 @@ def search_features(pooled: Floats, covariances: Sequence[Floats], generator: np
         )
 
     best = current = np.ones(len(pooled) - 1, dtype=bool)
-    best_score = score = worst(current)
+    best_score = score = lowest_correlation(current)
     for temperature in np.geomspace(0.02, 0.0002, SEARCH_STEPS):
         proposal = current ^ (np.arange(len(current)) == generator.integers(len(current)))
-        if proposal.any() and (new := worst(proposal)) > score - temperature * generator.exponential():
-            current, score = proposal, new
-            if score > best_score:
-                best, best_score = current, score
+        proposed_score = lowest_correlation(proposal) if proposal.any() else -math.inf
+        if proposed_score > score - temperature * generator.exponential():
+            current, score = proposal, proposed_score
+        if score > best_score:
+            best, best_score = current, score
     return best
 
 
-def _products(table: Floats) -> Floats:
+def _moments(table: Floats) -> Floats:
     return table.T @ table / len(table)
 
 
 def _least_squares(products: Floats, chosen: Bools) -> Floats:
-    """Regress the last column on the chosen others, with no weight below 0, from their mean products."""
+    """Minimise |Xw - y|² over w ≥ 0, for the chosen columns of X. ``products`` is [X y]ᵀ[X y] / rows."""
     columns = np.flatnonzero(chosen)
     lower = np.linalg.cholesky(products[np.ix_(columns, columns)] + 1e-10 * np.eye(len(columns)))
     weights = np.zeros(len(chosen))

@@ -54,8 +54,8 @@ def genetic(members: Languages, alpha: float) -> Floats:
     for level in range(1, max(map(len, paths)) - start + 1):
         numbers: dict[tuple[str, ...], int] = {}
         clade = np.array([numbers.setdefault(path[: start + level], len(numbers)) for path in paths])
-        reaches = np.array([len(path) >= start + level for path in paths])
-        distance += alpha**level * ((clade[:, None] != clade) & reaches[:, None] & reaches)
+        has_level = np.array([len(path) >= start + level for path in paths])
+        distance += alpha**level * ((clade[:, None] != clade) & has_level[:, None] & has_level)
     return distance
 
 
@@ -67,13 +67,15 @@ def hamming(feature: Trait) -> Floats:
 
 
 def weighted_hamming(features: Sequence[Trait], weights: Mapping[str, float]) -> Floats:
-    """Average the features' distances: by ``weights`` if each has one there, and else all alike."""
+    """Average the features' distances by ``weights``, or equally if any feature lacks a weight."""
     shares = np.array([weights.get(feature.id, np.nan) for feature in features])
     shares = shares / shares.sum() if shares.sum() > 0 else np.full(len(features), 1 / len(features))
-    return np.asarray(sum(share * hamming(one) for share, one in zip(shares, features, strict=True) if share))
+    return np.asarray(
+        sum(share * hamming(trait) for share, trait in zip(shares, features, strict=True) if share)
+    )
 
 
-def _fill_with_mean(matrix: Floats, otherwise: float) -> Floats:
+def _fill_with_mean(matrix: Floats, default: float) -> Floats:
     unknown = np.isnan(matrix)
     pairs = matrix[np.tril(~unknown, -1)]
-    return np.where(unknown, pairs.mean() if pairs.size else otherwise, matrix)
+    return np.where(unknown, pairs.mean() if pairs.size else default, matrix)

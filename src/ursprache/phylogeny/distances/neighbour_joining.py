@@ -41,7 +41,7 @@ def _closest(distance: Floats, mean: Floats, count: int) -> tuple[int, int]:
 
 @hot
 def _join(distance: Floats, node: Ints, total: Floats, mean: Floats, parent: Ints, length: Floats) -> None:
-    """Join in place. Row ``i`` stands for ``node[i]``, and the live rows stay packed at the top."""
+    """Join in place. Row ``i`` stands for ``node[i]``; the first ``count`` rows are still to be joined."""
     tips = len(node)
     for row in range(tips):
         for column in range(row):
@@ -68,8 +68,8 @@ def _join(distance: Floats, node: Ints, total: Floats, mean: Floats, parent: Int
             distance[max(high, other), min(high, other)] = distance[last, other]
         node[low] = new
         node[high], total[high] = node[last], total[last]
-    older = min(node[0], node[1])
-    parent[older], length[older] = len(parent) - 1, distance[1, 0]
+    remaining = min(node[0], node[1])
+    parent[remaining], length[remaining] = len(parent) - 1, distance[1, 0]
 
 
 def midpoint_root(parent: Ints, length: Floats) -> tuple[Ints, Floats, Ints]:
@@ -79,36 +79,36 @@ def midpoint_root(parent: Ints, length: Floats) -> tuple[Ints, Floats, Ints]:
     """
     nodes = len(parent)
     rooted, lengths = np.full(nodes + 1, -1, np.int32), np.zeros(nodes + 1)
-    place = np.zeros(nodes, np.int32)
-    _reroot(parent, length, np.zeros(nodes), np.zeros(nodes, np.int32), place, rooted, lengths)
-    return rooted, lengths, place[: nodes // 2 + 1]
+    new_id = np.zeros(nodes, np.int32)
+    _reroot(parent, length, np.zeros(nodes), np.zeros(nodes, np.int32), new_id, rooted, lengths)
+    return rooted, lengths, new_id[: nodes // 2 + 1]
 
 
 @hot
 def _reroot(
-    parent: Ints, length: Floats, height: Floats, tallest: Ints, place: Ints, rooted: Ints, lengths: Floats
+    parent: Ints, length: Floats, height: Floats, tallest: Ints, new_id: Ints, rooted: Ints, lengths: Floats
 ) -> None:
     root = len(parent)
     longest, below = 0.0, 0
     for node in range(root - 1):
-        above, reach = parent[node], height[node] + length[node]
-        path = reach + height[above]
-        if reach > height[above]:
-            height[above], tallest[above] = reach, node
+        above, via_node = parent[node], height[node] + length[node]
+        path = via_node + height[above]
+        if via_node > height[above]:
+            height[above], tallest[above] = via_node, node
         if path > longest:
             longest, below = path, tallest[above]
     while height[below] > longest / 2:
         below = tallest[below]
 
-    # The nodes above the midpoint turn upside down and come last. The others keep their order.
+    # The branches above the midpoint are reversed, and their nodes come last. The others keep their order.
     node, number = parent[below], root
-    carried = length[below] - (longest / 2 - height[below])
+    flipped = length[below] - (longest / 2 - height[below])
     while node >= 0:
         number -= 1
-        place[node], rooted[number], lengths[number] = number, number + 1, carried
-        node, carried = parent[node], length[node]
+        new_id[node], rooted[number], lengths[number] = number, number + 1, flipped
+        node, flipped = parent[node], length[node]
     for node in range(root - 1, -1, -1):
-        if place[node] == 0:
+        if new_id[node] == 0:
             number -= 1
-            place[node], rooted[number], lengths[number] = number, place[parent[node]], length[node]
-    rooted[place[below]], lengths[place[below]] = root, longest / 2 - height[below]
+            new_id[node], rooted[number], lengths[number] = number, new_id[parent[node]], length[node]
+    rooted[new_id[below]], lengths[new_id[below]] = root, longest / 2 - height[below]

@@ -29,9 +29,9 @@ def noisy_trees(base: Floats, heights: Floats, rate_spread: float, generator: np
         noisy = np.maximum(pairs + NOISE * generator.standard_normal(len(pairs)), 0)
         matrix[lower] = noisy / (noisy.max() or 1)
         parent, length = neighbour_joining(matrix)
-        parent, length, place = midpoint_root(parent, np.maximum(length, SHORTEST_BRANCH))
+        parent, length, tip_nodes = midpoint_root(parent, np.maximum(length, SHORTEST_BRANCH))
         length *= rates[version]
         batch.parent[version] = parent
         batch.time[version] = length * (height / path_sums(parent, length).max())
-        batch.language[version, place] = np.arange(tips)
+        batch.language[version, tip_nodes] = np.arange(tips)
     return batch
