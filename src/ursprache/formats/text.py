@@ -1,6 +1,7 @@
-"""Small things that every reader does with text and files."""
+"""Turning files into text, and tidying that text. Every reader starts here."""
 
 import hashlib
+import itertools
 import lzma
 import re
 import unicodedata
@@ -12,7 +13,9 @@ from ursprache.core.errors import UrspracheError
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+MAX_BYTES = 1 << 31
+_PIECE = 1 << 20
 
 # What reading raises for a file that is absent, cut short or damaged, packed or not.
 DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -25,16 +28,32 @@ def tidy(cell: str) -> str:
     return " ".join(cell.split())
 
 
-def read_text(path: Path) -> str:
-    """Read a file in any of the encodings that spreadsheets save."""
-    from charset_normalizer import from_bytes
+def decode(content: bytes, name: str, declared: str | None = None) -> str:
+    """Turn a file's bytes into text: UTF-8, UTF-16 or Windows-1252, unless declared."""
+    import chardet
 
-    readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=9, language_threshold=9)
-    # Names of languages look like noise to the library's own ranking, which then garbles sound UTF-8.
-    best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if best is None or "\0" in (text := str(best)):
-        raise UrspracheError(f"{path.name} is not text that can be read. Save it as CSV UTF-8 or as xlsx.")
-    return text
+    detected = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    try:
+        return content.decode(declared or str(detected["encoding"]))
+    # The encoding of a binary file is None, which is no codec.
+    except (LookupError, UnicodeDecodeError):
+        raise UrspracheError(f"{name} is not text that can be read. Save it as text in UTF-8.") from None
+
+
+def read_text(path: Path) -> str:
+    """Read a text file, which may be compressed with gzip, bzip2, xz or Zstandard. Line ends stay."""
+    from xopen import xopen
+
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            # In pieces, since a single read would reserve the whole limit.
+            pieces = iter(lambda: file.read(_PIECE), b"")
+            content = b"".join(itertools.islice(pieces, MAX_BYTES // _PIECE + 1))
+    except DAMAGE as error:
+        raise UrspracheError(f"Cannot read {path}: {error}") from None
+    if len(content) > MAX_BYTES:
+        raise UrspracheError(f"{path.name} holds more than {MAX_BYTES:,} bytes, which is the limit.")
+    return decode(content, path.name)
 
 
 def digest(*paths: Path) -> str:
