@@ -23,7 +23,7 @@ AMBIGUITY = ("either", "own", "missing")
 
 # For each option that takes several texts: what joins a list that Python gives as the value of a dict.
 _JOINERS = {"families": "+", "recode": "|", "ages": "+-"}
-_SEVERAL = ("trait", "exclude", "trees", "unit", "missing", "states", *_JOINERS)
+_SEVERAL = ("trait", "exclude", "trees", "unit", "missing", "states", "outgroup", *_JOINERS)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -48,6 +48,8 @@ class DataOptions:
         burn_in: Trees to skip at the start of each file: a number, or below 1 a share.
         thin: After the burn-in, consider only every so-manyth tree.
         ages: The age in years of a family or clade, as NAME=6000 or NAME=6000+-500.
+        outgroup: The tips, or the clade, on whose branch to root an undated tree. By default an unrooted tree
+            is rooted at its midpoint.
         keep_outgroups: Keep the few tips of a supplied tree that lie outside its family.
         rate_spread: How much rates vary between the branches of generated trees, on the log scale.
         missing: The cells that mean no value, in place of ?, - and NA. An empty cell always does.
@@ -70,6 +72,7 @@ class DataOptions:
     burn_in: float = 0
     thin: int = 1
     ages: tuple[str, ...] = ()
+    outgroup: tuple[str, ...] = ()
     keep_outgroups: bool = False
     rate_spread: float = 0.25
     missing: tuple[str, ...] = ()
