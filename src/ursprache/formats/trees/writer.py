@@ -5,11 +5,30 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ursprache.core.forest import Forest
 
-_PLAIN = re.compile(r"[A-Za-z0-9_.]+")
+_PLAIN = re.compile(r"""[^\s\0-\x1f()\[\]{},:;=<>'"\\]+""")
+_REMARK = re.compile(r" [(\[]([^()\[\]]*)[)\]]")
+
+
+def tip_labels(labels: Sequence[str]) -> list[str]:
+    """Spell names as distinct words that need no quotation marks, which R's ape cannot read.
+
+    ``Old English`` becomes ``Old_English``, ``Greek (Modern)`` becomes ``Greek_Modern``, and an apostrophe
+    becomes a curly one. A label with other signs of Newick's notation stays as it is.
+    """
+    spelled, taken = [], set(labels)
+    for label in labels:
+        word = re.sub(r",? ", "_", _REMARK.sub(r" \1", label)).replace("'", "’")
+        if not _PLAIN.fullmatch(word):
+            word = label
+        while word != label and word in taken:
+            word += "_"
+        taken.add(word)
+        spelled.append(word)
+    return spelled
 
 
 def quote(label: str) -> str:
-    """Spell a label so that every reader takes it as one word."""
+    """Put a label in quotation marks if it would not be read as one word."""
     return label if _PLAIN.fullmatch(label) else "'" + label.replace("'", "''") + "'"
 
 
