@@ -28,13 +28,17 @@ def tidy(cell: str) -> str:
     return " ".join(cell.split())
 
 
-def decode(content: bytes, name: str, declared: str | None = None) -> str:
-    """Turn a file's bytes into text: UTF-8, UTF-16 or Windows-1252, unless declared."""
+def encoding_of(content: bytes) -> str | None:
+    """Return the codec of text in UTF-8, UTF-16 or Windows-1252, or None for bytes that are no text."""
     import chardet
 
-    detected = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    return chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+
+
+def decode(content: bytes, name: str, declared: str | None = None) -> str:
+    """Turn the bytes of the file called ``name`` into text, in the encoding that it declares if it has one."""
     try:
-        return content.decode(declared or str(detected["encoding"]))
+        return content.decode(declared or str(encoding_of(content)))
     # The encoding of a binary file is None, which is no codec.
     except (LookupError, UnicodeDecodeError):
         raise UrspracheError(f"{name} is not text that can be read. Save it as text in UTF-8.") from None
