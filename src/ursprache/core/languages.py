@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +44,16 @@ class Languages:
         for name, column in columns.items():
             is_array = isinstance(column, np.ndarray)
             columns[name] = column[index] if is_array else tuple(column[row] for row in index.tolist())
+        return Languages(**columns)
+
+    @staticmethod
+    def join(tables: Sequence["Languages"]) -> "Languages":
+        """Put tables one below the other."""
+        columns: dict[str, Any] = {}
+        for field in fields(Languages):
+            pieces = [getattr(table, field.name) for table in tables]
+            is_array = isinstance(pieces[0], np.ndarray)
+            columns[field.name] = np.concatenate(pieces) if is_array else tuple(chain(*pieces))
         return Languages(**columns)
 
     def by_family(self) -> dict[str, Ints]:

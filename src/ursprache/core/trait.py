@@ -22,6 +22,7 @@ class Trait:
         meanings: What people call the states that are only codes, such as ``{"0": "absent"}``.
         missing: How many cells with each text were taken as no value.
         remarks: Sentences on how the column was read.
+        coded: How many languages of the whole source have a value. With a single state, ``allowed`` cannot tell.
     """
 
     id: str
@@ -31,11 +32,19 @@ class Trait:
     meanings: Mapping[str, str] = field(default_factory=dict)
     missing: Mapping[str, int] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
+    coded: int = 0
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The states as people read them: a code by its meaning."""
         return tuple(self.meanings.get(state, state) for state in self.states)
+
+    @property
+    def labels_with_codes(self) -> tuple[str, ...]:
+        """The labels, each after its code if it has one, as in ``0 = absent``."""
+        return tuple(
+            f"{state} = {self.meanings[state]}" if state in self.meanings else state for state in self.states
+        )
 
     def labelled(self) -> "Trait":
         """Return the trait with its labels as its states, for a page or a figure."""

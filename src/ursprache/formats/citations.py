@@ -1,76 +1,68 @@
-"""References as text and as BibTeX, and those of the embedded data."""
+"""The works that reports cite, from references.bib, and those that datasets ask for."""
 
+import functools
 import re
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
 
 from ursprache.core.study import Citation
 from ursprache.core.words import fold
 
-_REFERENCE = re.compile(
-    r"(?P<names>.+?)(?P<edited> \(eds?\.\))? (?P<year>\d{4}|n\.d)\.? (?P<title>.+?)\. (?P<rest>.+)"
-)
-_RUN_TOGETHER = re.compile(r"([^,]+?) ((?:[A-Z][- ]*)+)\.?")
-"""A name such as ``Gray RD``."""
+_CREATIVE_COMMONS = re.compile(r"https?://creativecommons\.org/licenses/([a-z-]+)/([\d.]+)/?")
 
 
-def cite(key: str, text: str) -> Citation:
-    """Credit a work by its reference. One of the form "Names Year. Title. Rest" gets BibTeX's fields for those."""
-    kind, fields = "misc", {"note": _escaped(text)}
-    if (parts := _REFERENCE.fullmatch(text)) and (names := _names(parts["names"])):
-        kind, role, place = (
-            ("book", "editor", "publisher") if parts["edited"] else ("misc", "author", "howpublished")
-        )
-        fields = {
-            role: _escaped(" and ".join(names)),
-            "year": parts["year"].replace("n.d", "n.d."),
-            "title": f"{{{_escaped(parts['title'])}}}",
-            place: _escaped(parts["rest"].rstrip(".")),
-        }
-    key = fold(key).encode("ascii", "ignore").decode() or "data"
-    return Citation(key, text, bibtex_entry(kind, key, fields))
+def reference(key: str) -> Citation:
+    """Return the work that has this key in references.bib."""
+    entry = _entries()[key]
+    ((role, people),) = entry.persons.items()
+    names = list(map(str, people))
+    fields = {role: " and ".join(names), **entry.fields}
+    licence = fields.pop("license", "")
+    if names[-1] == "others":
+        authors = f"{', '.join(names[:-1])} et al."
+    else:
+        authors = " & ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    venue = " ".join(
+        fields[name]
+        for name in ("journal", "booktitle", "howpublished", "volume", "address")
+        if name in fields
+    )
+    place = ": ".join([venue, *(fields[name] for name in ("pages", "publisher") if name in fields)])
+    editors = " (eds.)" if role == "editor" else ""
+    doi = f" doi:{fields['doi']}" if "doi" in fields else ""
+    year, title = fields["year"].removesuffix("."), fields["title"].strip("{}")
+    text = f"{authors}{editors} {year}. {title}. {place.replace('--', '–')}.{doi}"
+    return Citation(key, text, bibtex_entry(entry.type, key, fields), licence)
 
 
-def bibtex_entry(kind: str, key: str, fields: dict[str, str]) -> str:
+def cite_dataset(name: str, text: str, licence: str = "") -> Citation:
+    """Credit a dataset by the reference that it gives. A work of references.bib is cited as it stands there."""
+    if terms := _CREATIVE_COMMONS.fullmatch(licence):
+        licence = f"CC {terms[1].upper()} {terms[2]}"
+    for key, entry in _entries().items():
+        if fold(entry.fields["title"]) in fold(text) and (entry.fields["year"] in text or "in press" in text):
+            return reference(key)._replace(licence=licence)
+    key = fold(name).encode("ascii", "ignore").decode() or "data"
+    note = "".join(f"\\{sign}" if sign in "&%$#_" else sign for sign in text if sign not in "{}\\")
+    return Citation(key, text, bibtex_entry("misc", key, {"note": note}), licence)
+
+
+cite = cite_dataset
+
+
+def bibtex_entry(kind: str, key: str, fields: Mapping[str, str]) -> str:
     """Lay out an entry, without its empty fields."""
     lines = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items() if value)
     return f"@{kind}{{{key},\n{lines}\n}}"
 
 
-def _names(text: str) -> list[str]:
-    """Split a list of people into "Surname, Given names", or return nothing if its style is unknown."""
-    text, others = text.removesuffix(" et al."), ["others"] * text.endswith(" et al.")
-    terse = [_RUN_TOGETHER.fullmatch(name) for name in re.split(r",? & |, ", text)]
-    if all(terse):
-        return [f"{name[1]}, {_initials(name[2])}" for name in terse if name] + others
-    names = re.split(r",? & | and |(?<=\.), ", re.sub(r"(?<=\w\w)\.$", "", text))
-    return names + others if all(name.count(",") == 1 for name in names) else []
+@functools.cache
+def _entries() -> Mapping[str, Any]:
+    from simplepybtex.database import parse_string  # type: ignore[import-untyped]
+
+    text = (files("ursprache.formats") / "references.bib").read_text(encoding="utf-8")
+    return dict(parse_string(text, "bibtex").entries)
 
 
-def _initials(letters: str) -> str:
-    return re.sub(r"([A-Z])", r"\1. ", letters.replace(" ", "")).replace(" -", "-").strip()
-
-
-def _escaped(text: str) -> str:
-    return "".join(f"\\{sign}" if sign in "&%$#_" else sign for sign in text if sign not in "{}\\")
-
-
-URIEL = cite(
-    "urielplus",
-    "Khan, A., Shipton, M., Anugraha, D., Duan, K., Hoang, P. H., Khiu, E., Doğruöz, A. S. & Lee, E.-S. A. "
-    "2025. URIEL+: Enhancing Linguistic Inclusion and Usability in a Typological and Multilingual Knowledge "
-    "Base. Proceedings of COLING 2025.",
-)
-WALS = cite(
-    "wals",
-    "Dryer, M. S. & Haspelmath, M. (eds.) 2013. The World Atlas of Language Structures Online. Leipzig: "
-    "Max Planck Institute for Evolutionary Anthropology.",
-)
-GRAMBANK = cite(
-    "grambank",
-    "Skirgård, H. et al. 2023. Grambank reveals the importance of genealogical constraints on linguistic "
-    "diversity and highlights the impact of language loss. Science Advances 9(16).",
-)
-GLOTTOLOG = cite(
-    "glottolog",
-    "Hammarström, H., Forkel, R., Haspelmath, M. & Bank, S. n.d. Glottolog. Leipzig: Max Planck Institute for "
-    "Evolutionary Anthropology.",
-)
+GLOTTOLOG = reference("glottolog")

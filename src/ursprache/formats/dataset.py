@@ -19,14 +19,12 @@ class Column(NamedTuple):
     Attributes:
         name: A name to show to people.
         read: Returns the trait over all the dataset's languages.
-        legend: What each state means, where its name is only a code.
         is_remark: Whether it looks like notes or sources, and so is a trait only when asked for by name.
         citations: Its own sources, where the dataset has several.
     """
 
     name: str
     read: Callable[[], Trait]
-    legend: Mapping[str, str] = {}
     is_remark: bool = False
     citations: tuple[Citation, ...] = ()
 
@@ -78,14 +76,17 @@ class Dataset:
         if word in self.columns:
             return word
         wanted = fold(word)
-        found = [key for key in self.columns if fold(key) == wanted]
-        found = found or [key for key, column in self.columns.items() if fold(column.name) == wanted]
-        found = found or [key for key, column in self.columns.items() if _has_words(column.name, word)]
-        if len(found) == 1:
-            return found[0]
-        if found := found or [key for key, column in self.columns.items() if wanted in fold(column.name)]:
-            names = {key: self.columns[key].name for key in found}
-            offers = listing(key if key == name else f"{key} ({name})" for key, name in names.items())
+        names = {key: column.name for key, column in self.columns.items()}
+        matches = (
+            [key for key in names if fold(key) == wanted]
+            or [key for key, name in names.items() if fold(name) == wanted]
+            or [key for key, name in names.items() if _has_words(name, word)]
+            or [key for key in names if _has_words(key.replace("_", " "), word)]
+        )
+        if len(matches) == 1:
+            return matches[0]
+        if similar := matches or [key for key, name in names.items() if wanted in fold(name)]:
+            offers = listing(key if key == names[key] else f"{key} ({names[key]})" for key in similar)
             raise UrspracheError(f"No one trait of {self.name} is called {word!r}. Give an ID: {offers}.")
         return choose(word, self.columns, "trait")
 

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import Languages
 from ursprache.core.study import Fate
+from ursprache.core.trait import Trait
 from ursprache.core.words import counted, listing
+from ursprache.formats.dataset import Dataset
 from ursprache.study.supplied.matching import near_names
 
 NO_ROW = "no row of the data has a value for it"
@@ -42,18 +44,20 @@ def no_match(rows: Languages, tips: Languages, origin: str) -> UrspracheError:
     )
 
 
-def with_near_names(fates: Sequence[Fate], names: Mapping[str, str], known: Sequence[str]) -> list[Fate]:
+def with_near_names(fates: Sequence[Fate], known: Sequence[str]) -> list[Fate]:
     """Add to each unmatched row the nearest unmatched tip, and the other way round.
 
     A row without a family gets the nearest of the ``known`` names.
     """
-    rows = {names[fate.language]: fate.language for fate in fates if fate.reason == NO_TIP}
+    rows = {fate.name: fate.language for fate in fates if fate.reason == NO_TIP}
     tips = [fate.language for fate in fates if fate.reason == NO_ROW]
-    of_tips = near_names(tips, list(rows))
-    near = {(NO_ROW, tip): name for tip, name in of_tips.items()}
+    unplaced = {fate.name: fate.language for fate in fates if fate.reason == NO_FAMILY}
+    near = {(NO_ROW, tip): name for tip, name in near_names(tips, list(rows)).items()}
     near |= {(NO_TIP, rows[name]): tip for name, tip in near_names(list(rows), tips).items()}
-    if unplaced := [fate.language for fate in fates if fate.reason == NO_FAMILY]:
-        near |= {(NO_FAMILY, label): name for label, name in near_names(unplaced, known).items()}
+    if unplaced:
+        near |= {
+            (NO_FAMILY, unplaced[name]): usual for name, usual in near_names(list(unplaced), known).items()
+        }
     return [
         fate._replace(reason=f"{fate.reason}; nearest: {near[key]}")
         if (key := (fate.reason, fate.language)) in near
@@ -77,14 +81,42 @@ def summarise(source: str, fates: Sequence[Fate], *, is_database: bool) -> list[
         text += f". Dropped: {'; '.join(f'{count:,} {kind}' for kind, count in kinds.most_common(6))}"
     notes = [f"{text}."]
     for start, sentence in _LISTS.items():
-        lost = sorted(
-            (fate for fate in fates if fate.reason.startswith(start)), key=lambda f: "nearest" not in f.reason
-        )
+        lost = [fate for fate in fates if fate.reason.startswith(start)]
+        lost.sort(key=lambda fate: "nearest" not in fate.reason)
         if lost and not is_database:
             notes.append(sentence.format(listing(map(_with_hint, lost))))
     return notes
 
 
+def describe_reading(dataset: Dataset, traits: Sequence[Trait]) -> list[str]:
+    """Give the states of one or two traits with their counts, and say how the file was read."""
+    notes = []
+    if len(traits) <= 2:
+        notes = [note for trait in traits for note in (_count_states(trait), *trait.remarks)]
+    sentences = []
+    if dataset.sheet:
+        sentences.append(f"Read the sheet {dataset.sheet!r}.")
+    if dataset.language_column:
+        sentences.append(f"The column {dataset.language_column!r} names the languages.")
+    missing = sum((Counter(trait.missing) for trait in traits), Counter[str]())
+    marks = [
+        f"{repr(mark) if mark else 'empty'} ({counted(count, 'cell')})"
+        for mark, count in missing.most_common()
+    ]
+    if missing or dataset.language_column:
+        sentences.append(f"Taken as missing: {listing(marks, 8) or 'nothing'}.")
+    return [*notes, " ".join(sentences)] if sentences else notes
+
+
+def _count_states(trait: Trait) -> str:
+    is_certain = trait.allowed.sum(axis=1) == 1
+    counts = trait.allowed[is_certain].sum(axis=0).tolist()
+    parts = [f"{label} ({count:,})" for label, count in zip(trait.labels_with_codes, counts, strict=True)]
+    if ambiguous := int((trait.has_value & ~is_certain).sum()):
+        parts.append(f"one of several ({ambiguous:,})")
+    return f"States of {trait.id}: {', '.join(parts)}."
+
+
 def _with_hint(fate: Fate) -> str:
     nearest = fate.reason.partition("; nearest: ")[2]
-    return f"{fate.language} (near {nearest})" if nearest else fate.language
+    return f"{fate.name} (near {nearest})" if nearest else fate.name

@@ -1,9 +1,7 @@
 """Putting languages, traits and trees together as a study, with an account of the input."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,7 +10,7 @@ from ursprache.core.forest import TreeSample
 from ursprache.core.languages import Languages
 from ursprache.core.study import Fate, Study
 from ursprache.core.words import fold
-from ursprache.study.account import summarise, with_near_names
+from ursprache.study.account import describe_reading, summarise, with_near_names
 from ursprache.study.selection import Selection, dropped, values_per_language
 from ursprache.study.supplied.placement import Joined
 
@@ -35,7 +33,7 @@ def assemble(
     dataset, given = selection.dataset, selection.languages
     unsorted = np.concatenate([part.rows for part in parts])
     rows = np.sort(unsorted)
-    languages = _stacked([part.languages for part in parts]).take(np.argsort(unsorted))
+    languages = Languages.join([part.languages for part in parts]).take(np.argsort(unsorted))
     samples = []
     for part in parts:
         number = np.append(np.searchsorted(rows, part.rows), -1).astype(np.int32)
@@ -49,36 +47,37 @@ def assemble(
         tip, how = placed.get(row, (given.label[row], ""))
         status = "used" if has_value[position] else "predicted"
         reason = f"matched by {how}" if how else "placed by its classification"
-        codes = languages.family[position], languages.glottocode[position]
-        fates.append(Fate(given.label[row], "row", status, reason, tip, *codes))
+        identity = languages.family[position], languages.glottocode[position]
+        fates.append(Fate(given.label[row], "row", status, reason, tip, *identity))
     fates += [*selection.fates, *(fate for joined in joins for fate in joined.fates)]
-    shown = dict(zip(given.label, given.name if dataset.is_database else given.label, strict=True))
-    known = [] if dataset.is_database else [one.name for one in dataset.glottolog.languoids.values()]
-    fates = with_near_names(fates, shown, known)
+    names = dict(zip(dataset.languages.label, dataset.languages.name, strict=True))
+    fates = [
+        fate._replace(name=names[fate.language], value=selection.values.get(fate.language, ""))
+        if fate.kind == "row" and fate.language in names
+        else fate._replace(name=fate.name or fate.language)
+        for fate in fates
+    ]
+    known = (
+        [] if dataset.is_database else [languoid.name for languoid in dataset.glottolog.languoids.values()]
+    )
+    fates = with_near_names(fates, known)
     fates.sort(key=lambda fate: (fate.kind, fold(fate.language), fate))
-    first, *unmatched = summarise(dataset.name, fates, is_database=dataset.is_database)
+    used, *unmatched = summarise(dataset.name, fates, is_database=dataset.is_database)
     trees = f"Trees: {'; '.join(part.summary for part in parts[:12])}{'; and more' if parts[12:] else ''}."
     supplied = [joined.supplied for joined in joins if len(joined.rows)]
-    sources = [dataset.citations, *(dataset.columns[trait.id].citations for trait in traits)]
-    citations = [citation for own in [*sources, *(one.citations for one in supplied)] for citation in own]
+    works = [*dataset.citations, *(work for trait in traits for work in dataset.columns[trait.id].citations)]
+    works += [work for source in supplied for work in source.citations]
+    if any(languages.glottocode):
+        works.append(dataset.glottolog.citation)
+    notes = [used, trees, *describe_reading(dataset, traits), *unmatched, *selection.notes]
     return Study(
         languages,
         traits,
         samples[0] if len(samples) == 1 else TreeSample.join(samples),
         selection.present,
         dataset.name,
-        (first, trees, *unmatched, *selection.notes, *(note for part in parts for note in part.notes)),
+        (*notes, *(note for part in parts for note in part.notes)),
         tuple(fates),
-        tuple(dict.fromkeys([*citations, *[dataset.glottolog.citation] * any(languages.glottocode)])),
-        {**dataset.hashes, **dataset.glottolog.hashes, **{one.origin: one.hash for one in supplied}},
+        tuple(dict.fromkeys(works)),
+        {**dataset.hashes, **dataset.glottolog.hashes, **{source.origin: source.hash for source in supplied}},
     )
-
-
-def _stacked(tables: Sequence[Languages]) -> Languages:
-    columns: dict[str, Any] = {}
-    for column in fields(Languages):
-        pieces = [getattr(table, column.name) for table in tables]
-        columns[column.name] = (
-            tuple(chain(*pieces)) if isinstance(pieces[0], tuple) else np.concatenate(pieces)
-        )
-    return Languages(**columns)

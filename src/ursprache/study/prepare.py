@@ -35,7 +35,7 @@ def check_varies(trait: Trait, where: str = "") -> None:
     """Refuse a trait for which one state would explain every language."""
     if len(trait.states) != 1 and not trait.has_value.any():
         raise UrspracheError(f"No language{where} has a value for {trait.id}.")
-    fitting = [state for state, column in zip(trait.states, trait.allowed.T, strict=True) if column.all()]
+    fitting = [state for state, column in zip(trait.labels, trait.allowed.T, strict=True) if column.all()]
     if fitting:
         raise UrspracheError(
             f"{trait.id} is constant: every language{where} with a value has the state {listing(fitting)}. "

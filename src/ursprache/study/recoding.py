@@ -16,27 +16,25 @@ from ursprache.formats.text import tidy
 _NOTHING = ("", "?", "missing")
 
 
-def recode(
-    traits: Sequence[Trait], options: DataOptions, legends: Sequence[Mapping[str, str]]
-) -> tuple[Trait, ...]:
+def recode(traits: Sequence[Trait], options: DataOptions) -> tuple[Trait, ...]:
     """Apply ``recode``, ``ambiguous``, ``states`` and ``main_states``, in that order.
 
     A rule applies to each trait that has its state, and must apply to one. A state that is only a code
-    may also be named by its meaning in the trait's legend.
+    may also be named by its meaning.
     """
     unused = dict.fromkeys((*options.recode, *options.states))
     done = []
-    for trait, legend in zip(traits, legends, strict=True):
+    for trait in traits:
         rules: dict[frozenset[str], str] = {}
         for rule in options.recode:
-            if found := _read_rule(_for_trait(rule, trait), trait, legend):
-                rules |= found
+            if changes := _read_rule(_for_trait(rule, trait), trait):
+                rules |= changes
                 unused.pop(rule, None)
         if rules:
-            trait = _apply(trait, rules, legend)
+            trait = _apply(trait, rules)
         if options.ambiguous != "either":
             trait = _resolve_ambiguity(trait, options.ambiguous)
-        named = {text: _states_in(_for_trait(text, trait), trait, legend) for text in options.states}
+        named = {text: _states_in(_for_trait(text, trait), trait) for text in options.states}
         if wanted := [state for states in named.values() for state in states]:
             # Only a list with all the trait's states can declare others. In any other they are misspelt.
             may_declare = set(trait.states) <= set(wanted) and len(traits) == 1
@@ -47,7 +45,7 @@ def recode(
                 trait = keep_states(trait, kept)
         done.append(main_states(trait, options.main_states) if options.main_states else trait)
     if unused:
-        known = list(dict.fromkeys(state for trait in traits for state in trait.states))
+        known = list(dict.fromkeys(state for trait in traits for state in trait.labels))
         text = next(iter(unused))
         raise UrspracheError(
             f"{'--recode' if text in options.recode else '--states'} {text!r} names no state of the data."
@@ -73,7 +71,8 @@ def _with(trait: Trait, states: Sequence[str], allowed: Bools) -> Trait:
     if len(states) > MAX_STATES:
         raise UrspracheError(f"{trait.id} would have {len(states)} states, and the limit is {MAX_STATES}.")
     blank = ~trait.has_value | ~allowed.any(axis=1)
-    return replace(trait, states=tuple(states), allowed=allowed | blank[:, None])
+    meanings = {state: meaning for state, meaning in trait.meanings.items() if state in states}
+    return replace(trait, states=tuple(states), meanings=meanings, allowed=allowed | blank[:, None])
 
 
 def _for_trait(text: str, trait: Trait) -> str:
@@ -82,47 +81,48 @@ def _for_trait(text: str, trait: Trait) -> str:
     return text[len(prefix) :] if text.casefold().startswith(prefix.casefold()) else text
 
 
-def _state(word: str, trait: Trait, legend: Mapping[str, str]) -> str:
+def _state(word: str, trait: Trait) -> str:
     """Return the state that a word means, or else the word."""
     word = tidy(word)
-    spellings = {meaning.casefold(): state for state, meaning in legend.items()}
+    spellings = {meaning.casefold(): state for state, meaning in trait.meanings.items()}
     spellings |= {state.casefold(): state for state in trait.states}
     return word if word in trait.states else spellings.get(word.casefold(), word)
 
 
-def _states_in(text: str, trait: Trait, legend: Mapping[str, str], mark: str = ",") -> list[str]:
+def _states_in(text: str, trait: Trait, mark: str = ",") -> list[str]:
     """Split a list of states, unless the whole is one."""
-    whole = _state(text, trait, legend)
+    whole = _state(text, trait)
     parts = [whole] if whole in trait.states else text.split(mark)
-    return [_state(part, trait, legend) for part in parts if part.strip()]
+    return [_state(part, trait) for part in parts if part.strip()]
 
 
-def _read_rule(rule: str, trait: Trait, legend: Mapping[str, str]) -> dict[frozenset[str], str]:
+def _read_rule(rule: str, trait: Trait) -> dict[frozenset[str], str]:
     """Return the new text for each set of states on the left of a rule, if the trait has them all."""
     if "=" not in rule:
         raise UrspracheError(f"--recode {rule!r} should read OLD=NEW, OLD=? or OLD=A|B.")
     # The name of a state may itself hold an equals sign.
     for position in (position for position, sign in enumerate(rule) if sign == "="):
-        olds = _states_in(rule[:position], trait, legend)
-        sets = [frozenset(_states_in(old, trait, legend, "|")) for old in olds]
+        olds = _states_in(rule[:position], trait)
+        sets = [frozenset(_states_in(old, trait, "|")) for old in olds]
         if sets and all(states and states <= set(trait.states) for states in sets):
             return dict.fromkeys(sets, rule[position + 1 :].strip())
     return {}
 
 
-def _apply(trait: Trait, rules: Mapping[frozenset[str], str], legend: Mapping[str, str]) -> Trait:
+def _apply(trait: Trait, rules: Mapping[frozenset[str], str]) -> Trait:
     """Apply all rules at once, so that two states can swap their names."""
+    untouched = tuple(state for state in trait.states if frozenset([state]) not in rules)
+    # A code that a rule changes loses its meaning. So "1=present" renames, and "0=1" with "1=0" mislabels nothing.
+    meanings = {state: meaning for state, meaning in trait.meanings.items() if state in untouched}
+    remaining = replace(trait, states=untouched, meanings=meanings)
     spelling: dict[str, str] = {}
 
     def targets(text: str) -> list[str]:
         if text.casefold() in _NOTHING:
             return []
-        # A rule that calls a code by its meaning renames it. Elsewhere that meaning stands for the code.
-        unruled = {state: meaning for state, meaning in legend.items() if frozenset([state]) not in rules}
-        news = _states_in(text, replace(trait, states=tuple(untouched)), unruled, "|")
-        return [spelling.setdefault(new.casefold(), new) if new not in untouched else new for new in news]
+        news = _states_in(text, remaining, "|")
+        return [new if new in untouched else spelling.setdefault(new.casefold(), new) for new in news]
 
-    untouched = [state for state in trait.states if frozenset([state]) not in rules]
     new_of = {old: [old] if old in untouched else targets(rules[frozenset([old])]) for old in trait.states}
     joint = {olds: targets(text) for olds, text in rules.items() if len(olds) > 1}
     singles = [news[0] for news in new_of.values() if len(news) == 1]
@@ -134,7 +134,7 @@ def _apply(trait: Trait, rules: Mapping[frozenset[str], str], legend: Mapping[st
     for olds, news in joint.items():
         rows = (trait.allowed == [state in olds for state in new_of]).all(axis=1)
         allowed[rows] = [state in news for state in states]
-    return _with(trait, states, allowed)
+    return _with(replace(trait, meanings=meanings), states, allowed)
 
 
 def _resolve_ambiguity(trait: Trait, meaning: str) -> Trait:
@@ -145,5 +145,8 @@ def _resolve_ambiguity(trait: Trait, meaning: str) -> Trait:
         return _with(trait, trait.states, single)
     sets = np.unique(trait.allowed[several], axis=0)[::-1]
     names = ["/".join(np.array(trait.states)[members]) for members in sets]
-    own = (trait.allowed[:, None] == sets).all(axis=2)
-    return _with(trait, [*trait.states, *names], np.column_stack([single, own]))
+    labels = ["/".join(np.array(trait.labels)[members]) for members in sets]
+    meanings = {name: label for name, label in zip(names, labels, strict=True) if name != label}
+    in_set = (trait.allowed[:, None] == sets).all(axis=2)
+    trait = replace(trait, meanings={**trait.meanings, **meanings})
+    return _with(trait, [*trait.states, *names], np.column_stack([single, in_set]))

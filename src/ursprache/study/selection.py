@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -34,6 +35,7 @@ class Selection:
         present: For each trait, the share of each state among all coded languages of the dataset.
         fates: The rows that are already dropped.
         tolerant: Whether there are so many traits that one unfit trait must not stop the rest.
+        values: The value of each language of the dataset as text, by its label. Empty with many traits.
     """
 
     dataset: Dataset
@@ -45,17 +47,15 @@ class Selection:
     fates: tuple[Fate, ...] = ()
     notes: tuple[str, ...] = ()
     tolerant: bool = False
+    values: Mapping[str, str] = field(default_factory=dict)
 
 
 def select(dataset: Dataset, options: DataOptions, *, every_trait: bool = False) -> Selection:
     """Read and recode the traits, and apply ``families`` and ``exclude``."""
     coded, notes = _read_traits(dataset, options.trait, every_trait)
-    legends = [dataset.columns[trait.id].legend for trait in coded]
-    traits = recode(coded, options, legends)
+    traits = recode(coded, options)
     if not every_trait:
-        notes += [
-            note for trait, legend in zip(traits, legends, strict=True) for note in _hints(trait, legend)
-        ]
+        notes += [hint for trait in traits for hint in _hints(trait)]
     languages = dataset.languages
     reasons = np.full(len(languages), "", dtype=object)
     is_row = np.ones(len(languages), dtype=bool)
@@ -89,6 +89,7 @@ def select(dataset: Dataset, options: DataOptions, *, every_trait: bool = False)
         (*dataset.skipped, *fates),
         (*dataset.notes, *notes),
         every_trait,
+        dict(zip(languages.label, _spelled(traits), strict=False)) if len(traits) <= 2 else {},
     )
 
 
@@ -96,12 +97,24 @@ def dropped(languages: Languages, row: int, reason: str, kind: str = "row") -> F
     """Return the fate of a language that is left out."""
     label = languages.label[row]
     tip = label if kind == "tip" else ""
-    return Fate(label, kind, "dropped", reason, tip, languages.family[row], languages.glottocode[row])
+    identity = languages.family[row], languages.glottocode[row], languages.name[row]
+    return Fate(label, kind, "dropped", reason, tip, *identity)
 
 
 def values_per_language(traits: Sequence[Trait], size: int) -> Ints:
     """Count the traits for which each of ``size`` languages has a value."""
     return sum((trait.has_value.astype(int) for trait in traits), np.zeros(size, dtype=int))
+
+
+def _spelled(traits: Sequence[Trait]) -> list[str]:
+    """Spell each language's value as a table would, such as ``SOV|SVO``. Those of two traits are joined by ``+``."""
+    columns = []
+    for trait in traits:
+        labels = trait.labels
+        columns.append(
+            ["?" if all(row) else "|".join(compress(labels, row)) for row in trait.allowed.tolist()]
+        )
+    return ["+".join(cells) if set(cells) != {"?"} else "" for cells in zip(*columns, strict=True)]
 
 
 def _any_value(traits: Sequence[Trait], size: int) -> Bools:
@@ -125,11 +138,9 @@ def _read_traits(dataset: Dataset, words: Sequence[str], every_trait: bool) -> t
     return traits, notes
 
 
-def _hints(trait: Trait, legend: Mapping[str, str]) -> list[str]:
-    """Say what coded states mean, and point out states that may not be meant as states."""
+def _hints(trait: Trait) -> list[str]:
+    """Point out states that may not be meant as states."""
     hints = []
-    if meanings := [f"{state} = {legend[state]}" for state in trait.states if state in legend]:
-        hints.append(f"States of {trait.id}: {listing(meanings, 8)}.")
     for state in trait.states:
         parts = [part.strip() for part in state.replace(",", "/").replace(" or ", "/").split("/")]
         sure = state.strip("()?* ")

@@ -69,7 +69,8 @@ def test_a_source_downloads_once_from_its_commit_with_progress(server):
         for _ in range(2):
             assert values(load_dataset(DataOptions(data="grambank"))) == {"a": "x", "b": "y"}
     assert server.asked == [f"/grambank/grambank/archive/{SOURCE.commit}.zip"]
-    assert seen[-1] == ("Downloading grambank-1.0.3", len(server.body), len(server.body))
+    assert seen[0][1] < seen[0][2]
+    assert seen[-1] == ("Downloading grambank-1.0.3", 1, 1)
 
 
 def test_the_data_folder_is_looked_in_first(server, monkeypatch):
@@ -86,9 +87,10 @@ def test_the_data_folder_is_looked_in_first(server, monkeypatch):
         {"body": archive()[:-70]},
         {"body": b"<html>Sign in to this network</html>"},
         {"body": archive({"README.md": "Moved."})},
+        {"body": archive(dict(list(FILES.items())[:1]))},
         {"status": 404},
     ],
-    ids=["cut", "cut without a length", "a page", "no dataset", "not found"],
+    ids=["cut", "cut without a length", "a page", "no dataset", "no table", "not found"],
 )
 def test_a_bad_download_is_never_kept_and_the_next_try_works(server, fault):
     vars(server).update(fault)

@@ -1,16 +1,20 @@
 """CLDF StructureDatasets, such as WALS and Grambank."""
 
 import functools
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ursprache.core.arrays import Ints
 from ursprache.core.errors import UrspracheError
 from ursprache.core.trait import Trait
-from ursprache.formats.cldf.reader import Cldf, open_cldf
+from ursprache.core.words import fold
+from ursprache.formats.cldf.reader import FILES, Cldf, open_cldf
+from ursprache.formats.cldf.table import Table
 from ursprache.formats.dataset import Column, Dataset
 from ursprache.formats.languages.glottolog import Glottolog
 from ursprache.formats.languages.placing import Record, identify, place
@@ -22,7 +26,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _TERMS = ("languageReference", "parameterReference", "value", "codeReference")
-_COMPONENTS = ("ValueTable", "LanguageTable", "ParameterTable", "CodeTable")
+
+
+class Code(NamedTuple):
+    """A value that a parameter may have: the name of its state, and its description."""
+
+    state: str
+    description: str
 
 
 def read_structure(
@@ -42,45 +52,89 @@ def read_structure(
     if not entries:
         raise UrspracheError(f"{table.path} holds no values.")
     if "" in labels and any(keys[number] for number in set(parameter[language == labels.index("")])):
-        raise UrspracheError(f"{table.path} has values without a {table.titles[_TERMS[0]]}.")
+        raise UrspracheError(f"{table.path} has values without a {table.title('languageReference')}.")
     is_database = cldf.repository in {source.repository for source in DATABASES.values()}
     records = _records(cldf, set(labels) - {""}, glottolog, is_database)
     row_of = {record.label: row for row, record in enumerate(records)}
     rows = np.array([row_of.get(label, -1) for label in labels], dtype=int)[language]
-    states, legends = _codes(cldf)
+    codes = _codes(cldf)
 
     def read(key: str, title: str) -> Trait:
-        named, at = states.get(key, {}), entries[key]
-        # Datasets that give no Code_ID have the code's ID, name or number as the value.
-        cell_of = {
-            (given, text): named.get(given) or named.get(text) or named.get(f"{key}-{text}") or tidy(text)
-            for given, text in set(zip(code[at], value[at], strict=True))
-            if given in named or text not in table.nulls
-        }
-        cells = [cell_of.get(pair, "") for pair in zip(code[at], value[at], strict=True)]
-        blanks = {"", *(missing or ["?"])}
-        declared = [state for state in named.values() if state not in blanks]
-        return trait_from_cells(key, title, cells, rows[at], len(records), missing, declared)
+        pairs = list(zip(code[entries[key]], value[entries[key]], strict=True))
+        states_of, declared, nulls = _interpret(key, Counter(pairs), table, codes.get(key, {}), missing)
+        cells = [state for pair in pairs for state in states_of[pair]]
+        owners = np.repeat(rows[entries[key]], [len(states_of[pair]) for pair in pairs])
+        trait = trait_from_cells(key, title, cells, owners, len(records), missing, declared)
+        meanings = _meanings(trait, codes.get(key, {}).values())
+        return replace(trait, meanings=meanings, missing=dict(nulls + Counter(trait.missing)))
 
     parameters = cldf.tables.get("ParameterTable")
     titles = {row[0]: row[1] for row in parameters.rows("id", "name")} if parameters else {}
-    titles = {key: tidy(titles.get(key, "")) or key for key in (*titles, *sorted(entries)) if key in entries}
+    titles = {key: titles.get(key) or key for key in (*titles, *sorted(entries)) if key in entries}
     name = name or cldf.name
     return Dataset(
         name,
         place(records, glottolog),
-        {
-            key: Column(title, functools.partial(read, key, title), legends.get(key, {}))
-            for key, title in titles.items()
-        },
+        {key: Column(title, functools.partial(read, key, title)) for key, title in titles.items()},
         glottolog,
         tuple(record.groups for record in records),
         is_database=is_database,
         has_families=any(record.family for record in records),
         default_trait="81A" if is_database and "81A" in titles else "",
         citations=cldf.citations,
-        hashes={name: digest(*(cldf.tables[part].path for part in _COMPONENTS if part in cldf.tables))},
+        hashes={name: digest(*(cldf.tables[part].path for part in FILES if part in cldf.tables))},
+        language_column=table.title("languageReference"),
     )
+
+
+def _interpret(
+    key: str,
+    tally: Counter[tuple[str, str]],
+    table: Table,
+    codes: Mapping[str, Code],
+    missing: Collection[str],
+) -> tuple[dict[tuple[str, str], list[str]], list[str], Counter[str]]:
+    """Read one parameter's pairs of Code_ID and Value.
+
+    Returns:
+        The states of each pair, the states that the codes declare, and how often each text was no value.
+    """
+    ids = {pair: table.items("codeReference", pair[0]) for pair in tally}
+    values = {pair: table.items("value", pair[1]) for pair in tally}
+    # A code stands for no value if it says so, or if it only goes with an empty Value, as in D-PLACE.
+    blank = {
+        id_
+        for id_, code in codes.items()
+        if code.state in (missing or ["?"]) or fold(code.state) == "missingdata"
+    }
+    if any(values.values()):
+        with_value = {id_ for pair in tally if values[pair] for id_ in ids[pair]}
+        blank |= {id_ for pair in tally for id_ in ids[pair]} - with_value
+    states_of: dict[tuple[str, str], list[str]] = {}
+    nulls: Counter[str] = Counter()
+    for pair, count in tally.items():
+        # Datasets that give no Code_ID have the code's ID, name or number as the value.
+        words = [f"{key}-{text}" if f"{key}-{text}" in codes else text for text in values[pair]]
+        is_null = bool(pair[1].strip()) and not words
+        if not is_null and ids[pair] and len(ids[pair]) >= len(words) and set(ids[pair]) <= set(codes):
+            words = ids[pair]
+        states = [codes[word].state if word in codes else tidy(word) for word in words]
+        states_of[pair] = [state for word, state in zip(words, states, strict=True) if word not in blank]
+        if not states_of[pair]:
+            nulls[states[0] if states else pair[1].strip()] += count
+    return states_of, [code.state for id_, code in codes.items() if id_ not in blank], nulls
+
+
+def _meanings(trait: Trait, codes: Collection[Code]) -> dict[str, str]:
+    """Return the description of each state that is a bare number, if these tell the states apart."""
+    meanings = {
+        state: description.removesuffix(".")
+        for state, description in codes
+        if state.isdigit()
+        and state in trait.states
+        and description.removesuffix(".") not in ("", *trait.states)
+    }
+    return meanings if len(set(meanings.values())) == len(meanings) else {}
 
 
 def _references(column: "pd.Series") -> tuple[Ints, list[str]]:
@@ -103,17 +157,15 @@ def _records(cldf: Cldf, coded: set[str], glottolog: Glottolog, is_database: boo
     ]
 
 
-def _codes(cldf: Cldf) -> tuple[dict[str, dict[str, str]], dict[str, dict[str, str]]]:
-    """For each parameter, return the state of each code, and the meaning of each state that is a number."""
-    states: dict[str, dict[str, str]] = {}
-    legends: dict[str, dict[str, str]] = {}
-    table = cldf.tables.get("CodeTable")
-    for key, parameter, name, text in (
-        table.rows("id", "parameterReference", "name", "description") if table else ()
-    ):
-        named = states.setdefault(parameter, {})
-        state = tidy(name or text) or key
-        named[key] = f"{state} ({key})" if state in named.values() else state
-        if state.isdigit() and text and text != state:
-            legends.setdefault(parameter, {})[state] = tidy(text).removesuffix(".")
-    return states, legends
+def _codes(cldf: Cldf) -> dict[str, dict[str, Code]]:
+    """Return each parameter's codes, by their IDs."""
+    codes: dict[str, dict[str, Code]] = {}
+    if table := cldf.tables.get("CodeTable"):
+        for key, parameter, name, description in table.rows(
+            "id", "parameterReference", "name", "description"
+        ):
+            siblings = codes.setdefault(parameter, {})
+            state = name or description or key
+            is_taken = any(state == code.state for code in siblings.values())
+            siblings[key] = Code(f"{state} ({key})" if is_taken else state, description)
+    return codes

@@ -1,10 +1,11 @@
 """Finding named sources on disk, and downloading them once."""
 
+import json
 import os
 import tempfile
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from ursprache.core.errors import UrspracheError
 from ursprache.core.progress import report_progress
@@ -26,11 +27,11 @@ def find_folder(folder: str) -> Path | None:
 def obtain(source: Source) -> Path:
     """Return the folder of a source, which is downloaded first if it is not on disk.
 
-    The download is a zip archive, whose checksums show any cut or damage. It enters the cache by one
-    rename, after every file has been unpacked and checked.
+    GitHub's archives have no stable checksum, so the files inside are checked. They enter the cache by one
+    rename, after all have passed.
     """
-    if (found := find_folder(source.folder)) is not None:
-        return found
+    if (on_disk := find_folder(source.folder)) is not None:
+        return on_disk
     target = _cache() / source.folder
     target.parent.mkdir(parents=True, exist_ok=True)
     path = f"{source.repository}/archive/{source.commit}.zip"
@@ -38,9 +39,7 @@ def obtain(source: Source) -> Path:
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
         unpacked = Path(scratch) / "unpacked"
         try:
-            with tempfile.TemporaryFile(dir=scratch) as archive:
-                _download(url, archive, f"Downloading {source.folder}")
-                _unpack(archive, unpacked)
+            _unpack(_download(url, Path(scratch) / "archive.zip", f"Downloading {source.folder}"), unpacked)
         except DAMAGE as error:
             raise UrspracheError(
                 f"Could not download {source.folder}: {error}. Try again when online, or unpack "
@@ -63,44 +62,58 @@ def _cache() -> Path:
     return user_cache_path("ursprache")
 
 
-def _download(url: str, file: IO[bytes], task: str) -> None:
+@dataclass
+class _Progress:
+    """What pooch takes for a progress bar. ``total`` is 0 if the server does not say how long the file is."""
+
+    task: str
+    total: int = 0
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        self.done += size
+        if self.done > MAX_BYTES:
+            raise ConnectionError("it is far larger than it should be")
+        report_progress(self.task, self.done, max(self.total or self.done + (1 << 22), self.done + 1))
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        report_progress(self.task, 1, 1)
+
+
+def _download(url: str, path: Path, task: str) -> Path:
+    import pooch
     import requests
 
     try:
-        with requests.get(url, stream=True, timeout=30) as response:
-            if not response.ok:
-                raise ConnectionError(f"the server answered {response.status_code}")
-            total = int(response.headers.get("Content-Length", 0))
-            for chunk in response.iter_content(1 << 18):
-                file.write(chunk)
-                if file.tell() > MAX_BYTES:
-                    raise ConnectionError("it is far larger than it should be")
-                # GitHub does not always say how long an archive is.
-                report_progress(task, file.tell(), max(total, file.tell() + (0 if total else 1 << 22)))
-    except requests.RequestException:
+        pooch.HTTPDownloader(progressbar=_Progress(task), chunk_size=1 << 18, timeout=30)(url, path, None)
+    except requests.RequestException as error:
+        if error.response is not None:
+            raise ConnectionError(f"the server answered {error.response.status_code}") from None
         raise ConnectionError("the connection failed or was cut") from None
-    report_progress(task, file.tell(), file.tell())
+    return path
 
 
-def _unpack(file: IO[bytes], folder: Path) -> None:
-    """Take the licence and the files directly under ``cldf`` from a repository's archive."""
-    (folder / "cldf").mkdir(parents=True)
-    with zipfile.ZipFile(file) as archive:
+def _unpack(path: Path, folder: Path) -> None:
+    """Take the licence and the files directly under ``cldf`` from a repository's archive, and check them."""
+    with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise zipfile.BadZipFile("it is far larger than it should be")
-        # The archive's list of files has no checksum. Damage there would hide a file without a sign.
-        if archive.testzip() or _stated_count(file, archive.comment) != min(len(archive.infolist()), 0xFFFF):
-            raise zipfile.BadZipFile("the archive is damaged")
+            raise ValueError("it is far larger than it should be")
+        if damaged := archive.testzip():
+            raise ValueError(f"{damaged} is damaged")
         for member in archive.infolist():
             parts = PurePosixPath(member.filename).parts[1:]
             if not member.is_dir() and (parts == ("LICENSE",) or parts[:-1] == ("cldf",)):
                 member.filename = "/".join(parts)
                 archive.extract(member, folder)
-    if not any(folder.glob("cldf/*metadata.json")):
-        raise zipfile.BadZipFile("the archive holds no CLDF dataset")
-
-
-def _stated_count(file: IO[bytes], comment: bytes) -> int:
-    """Read the number of files from the record that ends a zip archive, just before its comment."""
-    file.seek(-12 - len(comment), os.SEEK_END)
-    return int.from_bytes(file.read(2), "little")
+    descriptions = list(folder.glob("cldf/*metadata.json"))
+    if not descriptions:
+        raise ValueError("the archive holds no CLDF dataset")
+    # The archive's list of files has no checksum, so damage there could hide a table.
+    present = {file.name.removesuffix(".zip") for file in folder.glob("cldf/*")}
+    for description in descriptions:
+        for table in json.loads(description.read_bytes()).get("tables", ()):
+            if "dc:conformsTo" in table and table["url"] not in present:
+                raise ValueError(f"the archive lacks {table['url']}")

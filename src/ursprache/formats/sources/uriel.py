@@ -1,13 +1,14 @@
 """The embedded data: WALS and Grambank as URIEL+ has them."""
 
 import functools
+import json
 from collections.abc import Sequence
 
 import numpy as np
 
 from ursprache.core.arrays import Ints
 from ursprache.core.trait import Trait
-from ursprache.formats.citations import GRAMBANK, URIEL, WALS
+from ursprache.formats.citations import reference
 from ursprache.formats.dataset import Column, Dataset
 from ursprache.formats.languages.glottolog import Glottolog, embedded_file, embedded_glottolog, embedded_rows
 from ursprache.formats.languages.placing import Record, place
@@ -16,6 +17,11 @@ from ursprache.formats.text import digest
 
 GRAMBANK_PREFIX = "GB_"
 _FEATURES = "original_uriel/features.npz"
+# URIEL copies a WALS language's values to a second ISO code, mostly its macrolanguage. These are the copies.
+COPIES = (
+    "aym aze bal bik bos bua den din fas ggo grb grn hai kau kok kpe kur mlg mwr nob orm pus rom sqi srd swa "
+    "syr uzb zha zza"
+)
 
 
 def read_uriel(glottolog: Glottolog) -> Dataset:
@@ -49,25 +55,24 @@ def read_uriel(glottolog: Glottolog) -> Dataset:
         )
         return Trait(key, name, ("absent", "present"), np.column_stack([values != 1, values != 0]))
 
-    flags = [(name, _title(name, "WALS"), position) for position, name in enumerate(wals_names)]
-    flags += [(GRAMBANK_PREFIX + name, _title(name, "Grambank"), i) for i, name in enumerate(header) if i]
-    columns = {
-        key: Column(
-            name,
-            functools.partial(flag, key, name, index),
-            citations=(GRAMBANK if key.startswith(GRAMBANK_PREFIX) else WALS,),
-        )
-        for key, name, index in flags
-    }
+    wals_works, grambank_works = (reference("littell2017"), reference("wals")), (reference("grambank"),)
+    columns = {"word_order": Column("Word order", word_order, citations=wals_works)}
+    for position, key in enumerate(wals_names):
+        name = f"{_spelled_out(key)} (WALS)"
+        columns[key] = Column(name, functools.partial(flag, key, name, position), citations=wals_works)
+    titles = _grambank_titles()
+    for position, title in enumerate(header[1:], 1):
+        key, name = GRAMBANK_PREFIX + title, titles[title]
+        columns[key] = Column(name, functools.partial(flag, key, name, position), citations=grambank_works)
     return Dataset(
         "uriel",
         place([records[label] for label in row_of], glottolog),
-        {"word_order": Column("Word order", word_order, citations=(WALS,)), **columns},
+        columns,
         glottolog,
         groups=(("", "", ""),) * len(row_of),
         is_database=True,
         default_trait="word_order",
-        citations=(URIEL,),
+        citations=(reference("urielplus"),),
         hashes={"uriel": digest(embedded_file(_FEATURES), embedded_file("urielplus_csvs/grambank_data.csv"))},
     )
 
@@ -77,10 +82,26 @@ def _wals_flags() -> tuple[Sequence[str], list[str], Ints]:
     """Return the ISO codes and the flags that WALS has any value for, and those values, -1 being none."""
     with np.load(embedded_file(_FEATURES)) as file:
         values = file["data"][:, :, file["sources"].tolist().index("WALS")].astype(np.int8)
-        languages, flags = (values >= 0).any(axis=1), (values >= 0).any(axis=0)
+        languages = (values >= 0).any(axis=1) & ~np.isin(file["langs"], COPIES.split())
+        flags = (values >= 0).any(axis=0)
         return file["langs"][languages].tolist(), file["feats"][flags].tolist(), values[languages][:, flags]
 
 
-def _title(flag: str, source: str) -> str:
+@functools.cache
+def _grambank_titles() -> dict[str, str]:
+    """Title each flag by Grambank's own question, unless URIEL+ split the answers or joined several questions."""
+    titles = {}
+    for mapping in json.loads(embedded_file("urielplus_csvs/feature_mappings.json").read_bytes()):
+        if mapping["database"] == "GRAMBANK":
+            features = mapping["source_features"]
+            ids = ", ".join(feature["id"] for feature in features)
+            for flag in mapping["bundled_columns"]:
+                title = features[0]["name"] if mapping["relationship"] == "direct" else _spelled_out(flag)
+                titles[flag] = f"{title} (Grambank {ids})"
+    return titles
+
+
+def _spelled_out(flag: str) -> str:
+    """Turn ``S_CASE_SUFFIX`` into ``Case suffix``. An order such as SOV stays in capitals."""
     words = flag[2:].replace("_", " ")
-    return f"{words if len(words) == 3 else words.capitalize()} ({source})"
+    return words if len(words) == 3 else words.capitalize()
