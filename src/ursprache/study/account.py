@@ -114,7 +114,7 @@ def _count_states(trait: Trait) -> str:
     parts = [f"{label} ({count:,})" for label, count in zip(trait.labels_with_codes, counts, strict=True)]
     if ambiguous := int((trait.has_value & ~is_certain).sum()):
         parts.append(f"one of several ({ambiguous:,})")
-    return f"States of {trait.id}: {', '.join(parts)}."
+    return f"States of {trait.id}: {'; '.join(parts)}."
 
 
 def _with_hint(fate: Fate) -> str:

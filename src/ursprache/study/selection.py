@@ -14,7 +14,7 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import Languages
 from ursprache.core.study import Fate
 from ursprache.core.trait import Trait
-from ursprache.core.words import fold, listing, split_names
+from ursprache.core.words import counted, fold, listing, split_names
 from ursprache.formats.dataset import Dataset
 from ursprache.study.lookup import CladeIndex
 from ursprache.study.recoding import recode
@@ -56,6 +56,11 @@ def select(dataset: Dataset, options: DataOptions, *, every_trait: bool = False)
     traits = recode(coded, options)
     if not every_trait:
         notes += [hint for trait in traits for hint in _hints(trait)]
+        for trait in coded:
+            if (count := trait.coded - int(trait.has_value.sum())) > 0:
+                notes.append(
+                    f"Taken as missing, for having every state of {trait.id}: {counted(count, 'language')}."
+                )
     languages = dataset.languages
     reasons = np.full(len(languages), "", dtype=object)
     is_row = np.ones(len(languages), dtype=bool)
@@ -142,7 +147,7 @@ def _hints(trait: Trait) -> list[str]:
     """Point out states that may not be meant as states."""
     hints = []
     for state in trait.states:
-        parts = [part.strip() for part in state.replace(",", "/").replace(" or ", "/").split("/")]
+        parts = [part.strip() for part in re.split("[,/+&]| or ", state)]
         sure = state.strip("()?* ")
         if fold(state) in ("nodominantorder", "unknown", "nodata") or _FORMULA_ERROR.fullmatch(state):
             hints.append(f"{state!r} is a state of its own. {_rule(state, '?')} makes it missing.")

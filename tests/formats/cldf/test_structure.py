@@ -185,7 +185,7 @@ def test_options_take_codes_and_meanings_and_never_mislabel(numbered, options, s
 def test_a_study_says_what_was_read_and_names_languages(numbered, tmp_path):
     study = on_tree(TREE, str(tmp_path / numbered), name=str(tmp_path / "tree.nwk"))
     assert used(study) == {"1": "0", "2": "1"}
-    assert "States of t: 0 = absent (1), 1 = present (1)." in study.notes
+    assert "States of t: 0 = absent (1); 1 = present (1)." in study.notes
     assert "The column 'Who' names the languages. Taken as missing: '?' (1 cell)." in study.notes
     assert "Unmatched rows: Võro" in notes(study)
     assert [(fate.name, fate.value, fate.tip) for fate in fates(study).values()] == [

@@ -99,8 +99,9 @@ def _interpret(
     Returns:
         The states of each pair, the states that the codes declare, and how often each text was no value.
     """
-    ids = {pair: table.items("codeReference", pair[0]) for pair in tally}
-    values = {pair: table.items("value", pair[1]) for pair in tally}
+    parse_ids, parse_values = table.parser("codeReference"), table.parser("value")
+    ids = {pair: parse_ids(pair[0]) for pair in tally}
+    values = {pair: parse_values(pair[1]) for pair in tally}
     # A code stands for no value if it says so, or if it only goes with an empty Value, as in D-PLACE.
     blank = {
         id_

@@ -3,7 +3,7 @@
 import csv
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,13 +50,21 @@ class Table:
         """Return what the dataset calls a column."""
         return str(self._column_of.get(term) or _TITLES.get(term, term))
 
-    def items(self, term: str, cell: str) -> list[str]:
-        """Return what a cell holds: nothing if it is null, and several items if its column has a separator."""
+    def parser(self, term: str) -> Callable[[str], list[str]]:
+        """Return what reads a column's cells: a null holds nothing, and a separator parts several items."""
         column = self._column_of.get(term, self._schema)
-        cell, nulls = cell.strip() or column.inherit("default"), ("", *column.inherit_null())
-        separator = column.inherit("separator")
-        items = cell.split(separator) if separator and cell not in nulls else [cell]
-        return [item.strip() for item in items if item.strip() not in nulls]
+        default, separator, nulls = (
+            column.inherit("default"),
+            column.inherit("separator"),
+            ("", *column.inherit_null()),
+        )
+
+        def parse(cell: str) -> list[str]:
+            cell = cell.strip() or default
+            items = map(str.strip, cell.split(separator)) if separator and cell not in nulls else [cell]
+            return [item for item in items if item not in nulls]
+
+        return parse
 
     def frame(self, *terms: str) -> "pd.DataFrame":
         """Read the cells of those of the columns that the table has, as they are written."""
@@ -95,8 +103,9 @@ class Table:
 
     def _first_items(self, cells: "pd.DataFrame") -> "pd.DataFrame":
         for term in cells.columns:
-            first = {cell: tidy(next(iter(self.items(term, cell)), "")) for cell in cells[term].unique()}
-            cells[term] = cells[term].map(first).astype(object)
+            cells[term] = [
+                tidy(items[0]) if items else "" for items in map(self.parser(term), cells[term].tolist())
+            ]
         return cells
 
     def _positions(self, header: list[str], terms: tuple[str, ...]) -> dict[str, int]:

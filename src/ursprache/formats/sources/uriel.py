@@ -22,6 +22,12 @@ COPIES = (
     "aym aze bal bik bos bua den din fas ggo grb grn hai kau kok kpe kur mlg mwr nob orm pus rom sqi srd swa "
     "syr uzb zha zza"
 )
+# The ISO codes, mostly of macrolanguages, for which the embedded Glottolog has no name.
+_NAMES = {
+    "ara": "Arabic", "est": "Estonian", "gba": "Gbaya", "hmn": "Hmong", "iku": "Inuktitut", "kon": "Kongo",
+    "leg": "Lengua", "luy": "Luyia", "man": "Mandingo", "msa": "Malay", "ngo": "Ngoni", "oji": "Ojibwa",
+    "ori": "Oriya", "que": "Quechua", "wra": "Warapu", "zho": "Chinese",
+}  # fmt: skip
 
 
 def read_uriel(glottolog: Glottolog) -> Dataset:
@@ -33,7 +39,7 @@ def read_uriel(glottolog: Glottolog) -> Dataset:
     for iso in iso_codes:
         code = code_of.get(iso, "")
         label = iso if not code or code in records else code
-        records[label] = Record(label, glottocode=code, iso=iso)
+        records[label] = Record(label, _NAMES.get(iso, ""), code, iso)
     wals_labels = list(records)
     for code, *_ in grambank:
         records.setdefault(code, Record(code, glottocode=code))
