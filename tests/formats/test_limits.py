@@ -28,6 +28,13 @@ def test_too_many_tips_are_refused(size):
         on_tree(star(size))
 
 
+def test_too_many_languages_are_refused_before_trees_are_built(monkeypatch):
+    monkeypatch.setattr("ursprache.study.attach.MAX_TIPS", 3)
+    monkeypatch.delattr("ursprache.study.attach.generate")
+    with refused("has 4 languages, and trees may have 3 tips"):
+        study({"Irish": "x", "Welsh": "y", "Hindi": "x", "Zulu": "y"})
+
+
 def test_the_most_states_are_read_and_one_more_is_refused():
     assert len(on_tree(star(99), {f"t{i}": f"s{i}" for i in range(MAX_STATES)}).traits[0].states) == 64
     with refused("has 65 states .* the limit is 64"):

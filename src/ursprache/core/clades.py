@@ -43,17 +43,17 @@ def locate_clades(clades: Sequence[Clade], forests: Sequence[Forest]) -> tuple[I
 @jit
 def _latest_ancestors(parent: Ints, nodes: Ints, stops: Ints) -> Ints:
     """Return the latest common ancestor of each run of nodes. No branch is climbed twice for one run."""
-    ancestors, visitor, start = np.zeros(len(stops), np.int64), np.full(len(parent), -1), 0
+    ancestors, climbed_by, start = np.zeros(len(stops), np.int64), np.full(len(parent), -1), 0
     for run in range(len(stops)):
         top = nodes[start]
-        visitor[top] = run
+        climbed_by[top] = run
         for node in nodes[start : stops[run]]:
-            while visitor[node] != run:
+            while climbed_by[node] != run:
                 if node < top:
-                    visitor[node], node = run, parent[node]
+                    climbed_by[node], node = run, parent[node]
                 else:
                     top = parent[top]
-                    visitor[top] = run
+                    climbed_by[top] = run
         ancestors[run], start = top, stops[run]
     return ancestors
 

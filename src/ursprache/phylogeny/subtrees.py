@@ -1,4 +1,4 @@
-"""Cutting supplied trees down to the languages that are used."""
+"""Pruning and rerooting supplied trees."""
 
 from collections.abc import Sequence
 
@@ -36,7 +36,10 @@ def prune(tree: Forest, rows: Ints, root: int) -> Forest:
 
 @hot
 def _bypass(parent: Ints, time: Floats, language: Ints, weight: Ints) -> None:
-    """Give the nodes to keep a ``weight`` above 1, and link each to the next such node above it."""
+    """Give the nodes to keep a ``weight`` above 1, and link each to the next such node above it.
+
+    The weight of a tip that stays is 2, and that of an inner node is the number of its children that have any.
+    """
     root = len(parent) - 1
     for node in range(root):
         if language[node] >= 0:
@@ -52,6 +55,53 @@ def _bypass(parent: Ints, time: Floats, language: Ints, weight: Ints) -> None:
             parent[node], time[node] = parent[above], time[node] + time[above]
 
 
+def with_tips_at(tree: Forest, nodes: Ints, rows: Ints) -> Forest:
+    """Hang the languages ``rows`` from the given inner nodes, on branches of no length."""
+    order = np.insert(np.arange(len(tree)), nodes, len(tree) + np.arange(len(nodes)))
+    return _reordered(
+        np.r_[tree.parent, nodes], np.r_[tree.time, np.zeros(len(nodes))], np.r_[tree.language, rows], order
+    )
+
+
+def reroot(tree: Forest, node: int, distance: float) -> Forest:
+    """Put a new root on the branch above ``node``, at a ``distance`` from it."""
+    path = [node]
+    while (above := tree.parent[path[-1]]) >= 0:
+        path.append(above)
+    root, turned = len(tree), path[1:]
+    parent, time = np.append(tree.parent, -1), np.append(tree.time, 0)
+    # On the way to the old root, each node becomes the child of its child.
+    parent[path] = [root, root, *turned[:-1]]
+    time[path] = [distance, tree.time[node] - distance, *tree.time[turned[:-1]]]
+    order = np.r_[np.setdiff1d(np.arange(root), turned), turned[::-1], root]
+    return _reordered(parent, time, np.append(tree.language, -1), order)
+
+
+def _reordered(parent: Ints, time: Floats, language: Ints, order: Ints) -> Forest:
+    """Make a tree whose nodes come in the given order."""
+    number = np.append(np.argsort(order), -1).astype(np.int32)
+    return Forest(number[parent[order]], time[order], np.ones(len(order)), language[order].astype(np.int32))
+
+
+def root_at_midpoint(tree: Forest) -> Forest:
+    """Root a tree halfway between the two tips that are farthest apart."""
+    tree = reroot(tree, tree.tips[tree.depth[tree.tips].argmax()], 0)
+    depth = tree.depth
+    node = tree.tips[depth[tree.tips].argmax()]
+    half = depth[node] / 2
+    while depth[tree.parent[node]] > half:
+        node = tree.parent[node]
+    return reroot(tree, node, min(depth[node] - half, tree.time[node]))
+
+
+def root_at_outgroup(tree: Forest, is_outgroup: Bools) -> Forest:
+    """Root a tree in the middle of the branch that best parts the outgroup's languages from the others."""
+    misplaced = count_below(tree, ~is_outgroup) + is_outgroup.sum() - count_below(tree, is_outgroup)
+    # The outgroup may lie below the branch or above it.
+    node = int(np.minimum(misplaced, len(is_outgroup) - misplaced)[:-1].argmin())
+    return reroot(tree, node, tree.time[node] / 2)
+
+
 def clashes(tree: Forest, traits: Sequence[Trait]) -> list[Ints]:
     """Find the groups of nodes that are no time apart, although their languages differ in a trait."""
     zero = np.flatnonzero(tree.time[:-1] == 0)
@@ -62,11 +112,11 @@ def clashes(tree: Forest, traits: Sequence[Trait]) -> list[Ints]:
     for node, above in zip(zero[::-1].tolist(), tree.parent[zero[::-1]].tolist(), strict=True):
         top[node] = top.get(above, above)
         groups.setdefault(top[node], []).append(node)
-    found = []
+    clashing = []
     for nodes in map(np.array, groups.values()):
         rows = tree.language[nodes][tree.language[nodes] >= 0]
         if len(rows) > 1 and any(
             trait.states and not trait.allowed[rows].all(axis=0).any() for trait in traits
         ):
-            found.append(nodes)
-    return found
+            clashing.append(nodes)
+    return clashing

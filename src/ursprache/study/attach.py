@@ -7,23 +7,24 @@ from pathlib import Path
 import numpy as np
 
 from ursprache.core.data_options import DEFAULT_TREE_METHOD, DataOptions
-from ursprache.core.errors import UrspracheError
+from ursprache.core.errors import UrspracheError, suggest
 from ursprache.core.forest import TreeSample
 from ursprache.core.limits import MAX_TIPS
 from ursprache.core.study import Study
-from ursprache.core.words import counted, listing
+from ursprache.core.words import counted, fold, listing, split_names
 from ursprache.formats.loading import no_such_file
 from ursprache.formats.sources.catalog import PHLOREST
 from ursprache.formats.trees.supplied import LONGEST, read_supplied, tree_files_in
 from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.generate import METHODS
-from ursprache.study.account import NO_FAMILY, NO_TIP, no_match
+from ursprache.study.account import NO_FAMILY, NO_TIP
 from ursprache.study.assemble import Part, assemble
 from ursprache.study.generated import generate, read_ages
 from ursprache.study.selection import Selection
+from ursprache.study.supplied.matching import no_match
 from ursprache.study.supplied.placement import Joined, join
 from ursprache.study.supplied.rooting import is_family
-from ursprache.study.supplied.timing import scaled, separate, years_per_length
+from ursprache.study.supplied.timing import OLDEST_FAMILY, scaled, separate, years_per_length
 
 
 def attach_trees(
@@ -47,11 +48,16 @@ def attach_trees(
         with_features: Whether ``combination`` trees use the features too.
     """
     method, files = _split(options.trees)
+    if method and len(selection.languages) > MAX_TIPS:
+        count = len(selection.languages)
+        raise UrspracheError(
+            f"The data has {count:,} languages, and trees may have {MAX_TIPS:,} tips in all."
+        )
     joins = _join_files(files, selection, options)
-    names = [*(joined.name for joined, _ in joins), *selection.languages.family]
+    names = [*(joined.name for joined in joins), *selection.languages.family]
     given = read_ages(options.ages, names, selection.languages)
-    parts = [_timed(joined, unit, given, selection, seed) for joined, unit in joins if len(joined.rows)]
-    reasons = _reasons(selection, [joined for joined, _ in joins], method)
+    parts = [_timed(joined, given, selection, seed) for joined in joins if len(joined.rows)]
+    reasons = _reasons(selection, joins, method)
     rest = np.array([row for row, reason in reasons.items() if not reason], dtype=int)
     if len(rest):
         languages = selection.languages.take(rest)
@@ -60,9 +66,9 @@ def attach_trees(
         families = counted(len(sample.names), "family or isolate", "families and isolates")
         parts.append(Part(rest, languages, sample, f"{len(sample):,} generated ({method}) for {families}"))
     if not parts:
-        raise _nothing_placed(selection, [joined for joined, _ in joins])
-    _check_parts(parts, given, {joined.name for joined, _ in joins}, bool(len(rest)))
-    return assemble(selection, parts, [joined for joined, _ in joins], reasons)
+        raise _nothing_placed(selection, joins)
+    _check_parts(parts, given, {joined.name for joined in joins}, bool(len(rest)))
+    return assemble(selection, parts, joins, reasons)
 
 
 def _split(trees: Sequence[str]) -> tuple[str, list[str]]:
@@ -78,35 +84,38 @@ def _split(trees: Sequence[str]) -> tuple[str, list[str]]:
     return method, [file for text in files for file in tree_files_in(text)]
 
 
-def _join_files(files: Sequence[str], selection: Selection, options: DataOptions) -> list[tuple[Joined, str]]:
-    """Read and match each file, and pair it with its unit. A language goes to the first tree that has it."""
+def _join_files(files: Sequence[str], selection: Selection, options: DataOptions) -> list[Joined]:
+    """Read and match each file. A language goes to the first tree that has it."""
     plain = [text for text in files if Path(text).expanduser().is_file() and not text.endswith(".json")]
     if len(options.unit) > 1 and len(options.unit) != len(plain):
         raise UrspracheError(f"Give one --unit for all tree files, or one for each of the {len(plain)}.")
     units = dict(zip(plain, options.unit, strict=False))
-    joins: list[tuple[Joined, str]] = []
+    joins: list[Joined] = []
     taken = np.zeros(len(selection.languages), dtype=bool)
     for text in files:
         sets = read_supplied(text, options, selection.dataset.glottolog)
-        found: list[tuple[Joined, str]] = []
+        unit = units.get(text, options.unit[0] if options.unit else "")
         for supplied in sets:
-            joined = join(supplied, selection, taken, keep_outgroups=options.keep_outgroups)
+            joined = join(supplied, selection, taken, options, unit)
             if joined.shared > len(joined.rows):
                 raise UrspracheError(
                     f"Most languages of {supplied.origin} are already on an earlier tree. Give one set of "
                     "trees for a family. Alternative trees belong in one file."
                 )
-            if joined.name in {earlier.name for earlier, _ in joins + found}:
-                joined = joined.renamed(f"{joined.name} {len(joins + found) + 1}")
+            if joined.name in {earlier.name for earlier in joins}:
+                joined = joined.renamed(f"{joined.name} {len(joins) + 1}")
             taken[joined.rows] = True
-            found.append((joined, units.get(text, "".join(options.unit[:1]))))
-        if not selection.clades and not any(joined.fits for joined, _ in found):
-            raise no_match(selection.languages, sets[0].tips, sets[0].origin)
-        joins += found
+            joins.append(joined)
+        if not selection.clades and not any(joined.fits for joined in joins[-len(sets) :]):
+            raise no_match(selection.dataset, selection.languages, sets[0].tips, sets[0].origin)
+    used = {fold(word) for joined in joins for word in joined.outgroups}
+    if idle := [word for word in split_names(options.outgroup, used) if fold(word) not in used]:
+        hint = suggest(idle[0], (name for joined in joins for name in joined.supplied.tips.name))
+        raise UrspracheError(f"--outgroup {idle[0]!r} names no tip or clade of an undated tree file.{hint}")
     return joins
 
 
-def _timed(joined: Joined, unit: str, ages: Mapping[str, Age], selection: Selection, seed: int) -> Part:
+def _timed(joined: Joined, ages: Mapping[str, Age], selection: Selection, seed: int) -> Part:
     """Put a supplied tree in millennia, if it has dates or is given an age."""
     count = len(joined.trees)
     if joined.name in ages:
@@ -118,13 +127,16 @@ def _timed(joined: Joined, unit: str, ages: Mapping[str, Age], selection: Select
         )
         factors, is_dated = drawn / 1000 / joined.ages, True
     else:
-        years = years_per_length(joined, unit)
+        years = years_per_length(joined)
         factors, is_dated = np.full(count, years / 1000 if years else 1.0), years is not None
     trees = scaled(joined.trees, factors)
     traits = [trait.take(joined.rows) for trait in selection.traits]
-    notes = [*joined.notes, *separate(joined, trees, traits, tolerant=selection.tolerant)]
+    notes = [*joined.notes, *separate(joined, trees, traits)]
     origin, available = joined.supplied.origin, joined.supplied.available
-    age_text = f"root {np.median(joined.ages * factors) * 1000:,.0f} years old" if is_dated else "undated"
+    root_years = np.median(joined.ages * factors) * 1000
+    age_text = f"root {root_years:,.0f} years old" if is_dated else "undated"
+    if is_dated and root_years > OLDEST_FAMILY and len(set(joined.languages.family)) == 1:
+        notes.append(f"Caution: the root of {origin} is older than any language family. Is --unit right?")
     share = f"{count:,} of {available:,} in " if available > 1 else ""
     sample = TreeSample(tuple(trees), (joined.name,), (count,), (origin,), is_dated)
     return Part(joined.rows, joined.languages, sample, f"{joined.name} ({share}{origin}, {age_text})", notes)
@@ -150,9 +162,11 @@ def _reasons(selection: Selection, joins: Sequence[Joined], method: str) -> dict
 
 def _nothing_placed(selection: Selection, joins: Sequence[Joined]) -> UrspracheError:
     if joins:
-        return no_match(selection.languages, joins[0].supplied.tips, joins[0].supplied.origin)
+        return no_match(
+            selection.dataset, selection.languages, joins[0].supplied.tips, joins[0].supplied.origin
+        )
     return UrspracheError(
-        f"No language of {selection.dataset.name} has a family: {listing(selection.languages.label)}. "
+        f"No language of {selection.dataset.name} has a family: {listing(selection.languages.name)}. "
         "Add a glottocode or family column, or give a file to --trees."
     )
 

@@ -68,7 +68,7 @@ def read_ages(texts: Sequence[str], roots: Sequence[str], languages: Languages) 
     """Read ``--ages``, whose names must be those of roots or of clades above the languages."""
     if not texts:
         return {}
-    known = {fold(name): name for name in {*(c for lineage in languages.lineage for c in lineage), *roots}}
+    known = {fold(name): name for name in sorted(set(roots).union(*languages.lineage))}
     known.setdefault("bantu", known.get("narrowbantu", ""))
     ages = {}
     for text in texts:
@@ -88,8 +88,8 @@ def read_ages(texts: Sequence[str], roots: Sequence[str], languages: Languages) 
 def _default_features(selection: Selection) -> list[str]:
     """Choose the traits that the distances were calibrated on, or else all others that can be read."""
     dataset = selection.dataset
-    own = {_chapter(trait.id) for trait in selection.traits}
-    others = [key for key in dataset.trait_ids if _chapter(key) not in own]
+    studied = {_chapter(trait.id) for trait in selection.traits}
+    others = [key for key in dataset.trait_ids if _chapter(key) not in studied]
     calibrated = {key for name in ("wals", "uriel") for key in shipped_constants(name).feature_weights}
     return [key for key in others if key in calibrated and dataset.is_database] or others
 

@@ -15,13 +15,13 @@ def tips(study):
 
 
 def test_case_accents_and_underscores_do_not_matter():
-    found = on_tree("(Maori:1,Old_Irish:1,Xoo:1);", {"maori": "x", "Old Irish": "y", "Xóõ": "x"})
-    assert tips(found) == {"maori": "Maori", "Old Irish": "Old_Irish", "Xóõ": "Xoo"}
+    read = on_tree("(Maori:1,Old_Irish:1,Xoo:1);", {"maori": "x", "Old Irish": "y", "Xóõ": "x"})
+    assert tips(read) == {"maori": "Maori", "Old Irish": "Old_Irish", "Xóõ": "Xoo"}
 
 
 def test_a_loose_match_must_be_unambiguous():
-    found = on_tree("(A:1,B:1,Zzq_a:1,zzqa:1);", {"A": "x", "B": "y", "Zzq a": "x"})
-    assert tips(found) == {"A": "A", "B": "B"}
+    read = on_tree("(A:1,B:1,Zzq_a:1,zzqa:1);", {"A": "x", "B": "y", "Zzq a": "x"})
+    assert tips(read) == {"A": "A", "B": "B"}
 
 
 @pytest.mark.parametrize(
@@ -30,15 +30,15 @@ def test_a_loose_match_must_be_unambiguous():
 )
 @pytest.mark.parametrize("rows", [("stan1293", "dutc1256"), ("eng", "nld"), ("English", "Dutch")])
 def test_glottocodes_iso_codes_and_names_find_each_other(labels, rows):
-    found = on_tree("('{}':1,'{}':1);".format(*labels), dict(zip(rows, "xy", strict=True)))
-    assert tips(found) == dict(zip(rows, labels, strict=True))
+    read = on_tree("('{}':1,'{}':1);".format(*labels), dict(zip(rows, "xy", strict=True)))
+    assert tips(read) == dict(zip(rows, labels, strict=True))
 
 
 def test_what_stays_unmatched_is_listed_for_both_sides_with_near_names():
-    found = on_tree("(A:1,B:1,Qwertish:1,Zzz:1);", {"A": "x", "B": "y", "Qwertisch": "x"})
-    assert "Unmatched rows: Qwertisch (near Qwertish)." in found.notes
-    assert "Unmatched tips: Qwertish (near Qwertisch), Zzz." in found.notes
-    assert set(fates(found, "tip")) == {"Qwertish", "Zzz"}
+    read = on_tree("(A:1,B:1,Qwertish:1,Zzz:1);", {"A": "x", "B": "y", "Qwertisch": "x"})
+    assert "Unmatched rows: Qwertisch (near Qwertish)." in read.notes
+    assert "Unmatched tips: Qwertish (near Qwertisch), Zzz." in read.notes
+    assert set(fates(read, "tip")) == {"Qwertish", "Zzz"}
 
 
 def test_no_match_at_all_is_an_error():
@@ -46,36 +46,58 @@ def test_no_match_at_all_is_an_error():
         on_tree(TREE, {"E": "x", "F": "y"})
 
 
+def test_no_match_names_the_remedies():
+    with refused("A taxa.csv beside the trees"):
+        on_tree(TREE, write("table.csv", "Site,Sample,t\nE,A,x\nF,B,y\n"), trait="t")
+
+
+GLOTTOLOG_TREE = (
+    "(('Old Czech [oldc1253]':1,Moravian:1)'Czech [czec1258][ces]-l-':1,"
+    "('Manx English [manx1244]':1)'English [stan1293][eng]-l-':2,'Manx [manx1243][glv]-l-':3);"
+)
+
+
+def test_a_row_whose_glottocode_labels_an_inner_node_is_that_node():
+    read = on_tree(GLOTTOLOG_TREE, {"czec1258": "x", "sing1272": "y", "manx1243": "y"})
+    assert depths(read) == {"czec1258": 1, "sing1272": 2, "manx1243": 3, "czec1258 manx1243 sing1272": 0}
+
+
+def test_a_language_at_an_inner_node_is_the_ancestor_of_the_tips_below():
+    data = {"French": "x", "Italian": "x", "Latin": "y", "Irish": "y"}
+    depth = depths(on_tree("((French:2,Italian:2)Latin:3,Irish:5);" * 2, data), 1)
+    assert depth["Latin"] == depth["French Italian Latin"] == 3
+
+
 def test_a_dialect_finds_its_language():
-    found = on_tree("(stan1293:1,dutc1256:1);", {"sing1272": "x", "dutc1256": "y"})
-    assert fates(found)["sing1272"].tip == "stan1293"
+    read = on_tree("(stan1293:1,dutc1256:1);", {"sing1272": "x", "dutc1256": "y"})
+    assert fates(read)["sing1272"].tip == "stan1293"
 
 
 def test_a_language_wins_over_its_dialect_in_any_order():
     for rows in itertools.permutations([("sing1272", "y"), ("stan1293", "x"), ("dutc1256", "y")]):
-        found = on_tree("(stan1293:1,dutc1256:1);", dict(rows))
-        assert used(found) == {"dutc1256": "y", "stan1293": "x"}
-        assert "went to stan1293" in fates(found)["sing1272"].reason
+        read = on_tree("(stan1293:1,dutc1256:1);", dict(rows))
+        assert used(read) == {"dutc1256": "y", "stan1293": "x"}
+        assert "went to English" in fates(read)["sing1272"].reason
 
 
 def test_rows_that_disagree_give_either_value_in_any_order():
     for rows in itertools.permutations(["A,x\n", "A,y\n", "B,z\n"]):
-        found = on_tree(TREE, write("table.csv", "language,trait\n" + "".join(rows)))
-        assert used(found) == {"A": "x|y", "B": "z"}
-        assert [fate.status for fate in found.fates if fate.language == "A"] == ["dropped", "used"]
+        read = on_tree(TREE, write("table.csv", "language,trait\n" + "".join(rows)))
+        assert used(read) == {"A": "x|y", "B": "z"}
+        assert [fate.status for fate in read.fates if fate.language == "A"] == ["dropped", "used"]
 
 
 def test_an_observation_counts_once_when_tips_share_a_glottocode():
     for labels in itertools.permutations(["US_stan1293:1", "UK_stan1293:1", "dutc1256:1"]):
-        found = on_tree(f"({','.join(labels)});", {"stan1293": "x", "dutc1256": "y"})
-        assert tips(found) == {"stan1293": "UK_stan1293", "dutc1256": "dutc1256"}
-        assert "counts once" in fates(found, "tip")["US_stan1293"].reason
+        read = on_tree(f"({','.join(labels)});", {"stan1293": "x", "dutc1256": "y"})
+        assert tips(read) == {"stan1293": "UK_stan1293", "dutc1256": "dutc1256"}
+        assert "counts once" in fates(read, "tip")["US_stan1293"].reason
 
 
 def test_rows_without_a_value_stay_to_be_predicted():
-    found = on_tree(TREE, STATES | {"C": "?"})
-    assert fates(found)["C"].status == "predicted"
-    assert found.notes[0] == "Used 3 of 4 languages in the table; 1 without a value will be predicted."
+    read = on_tree(TREE, STATES | {"C": "?"})
+    assert fates(read)["C"].status == "predicted"
+    assert read.notes[0] == "Used 3 of 4 languages in the table; 1 without a value will be predicted."
 
 
 def test_pruning_never_moves_the_root():
@@ -99,24 +121,24 @@ def test_chosen_families_cut_their_part_out_of_a_tree():
     tree = f"(({GERMANIC_TREE}:2,(Polish:1,Czech:1):3):2,Hindi:6);"
     data = GERMANIC | {"Polish": "x", "Czech": "y", "Hindi": "x"}
     for families, height in (["Germanic"], 2), (["Germanic", "Slavic"], 4):
-        found = on_tree(tree, data, families=families)
-        assert (found.trees.names, depths(found)["English"]) == (("+".join(families),), height)
+        read = on_tree(tree, data, families=families)
+        assert (read.trees.names, depths(read)["English"]) == (("+".join(families),), height)
 
 
 def test_outgroups_are_dropped_and_told_unless_kept():
     tree, data = f"({GERMANIC_TREE}:7,Finnish:9);", GERMANIC | {"Finnish": "x"}
-    found = on_tree(tree, data)
-    assert used(found) == GERMANIC
-    assert depths(found)["English"] == 2
-    assert "Dropped 1 outgroup from tree.nwk: Finnish. --keep-outgroups" in notes(found)
+    read = on_tree(tree, data)
+    assert used(read) == GERMANIC
+    assert depths(read)["English"] == 2
+    assert "Dropped 1 outgroup from tree.nwk: Finnish. --keep-outgroups" in notes(read)
     assert depths(on_tree(tree, data, keep_outgroups=True))["Finnish"] == 9
 
 
 def test_a_tree_that_spans_families_keeps_them_apart():
     data = GERMANIC | {"Finnish": "x", "Estonian": "y", "Hungarian": "x"}
-    found = on_tree(f"({GERMANIC_TREE}:7,((Finnish:1,Estonian:1):3,Hungarian:4):5);", data)
-    assert len(found.trees.names) == 1
-    assert {name: len(rows) for name, rows in found.languages.by_family().items()} == {
+    read = on_tree(f"({GERMANIC_TREE}:7,((Finnish:1,Estonian:1):3,Hungarian:4):5);", data)
+    assert len(read.trees.names) == 1
+    assert {name: len(rows) for name, rows in read.languages.by_family().items()} == {
         "Indo-European": 4,
         "Uralic": 3,
     }

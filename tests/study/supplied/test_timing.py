@@ -29,6 +29,24 @@ def test_an_absurd_age_blames_the_unit(tree, unit, age):
         on_tree(tree, unit=unit)
 
 
+def test_no_family_is_as_old_as_a_tree_of_several_may_be():
+    family = {"Irish": "x", "Hindi": "y"}
+    with refused("makes Classical Indo-European 110,000 years old"):
+        on_tree("(Irish:1100,Hindi:1100);", family, unit="centuries")
+    world = on_tree("((Irish:6,Hindi:6):104,(Zulu:3,Swahili:3):107);", family | {"Zulu": "x"})
+    assert "root 110,000 years old" in notes(world)
+    assert "Caution" not in notes(world)
+    assert "older than any language family" in notes(on_tree("(A:110,B:110);"))
+
+
+@pytest.mark.parametrize(
+    ("sample", "unit"), [(TREE + IN_YEARS + TREE, "millennia"), (IN_YEARS * 2 + TREE, "years")]
+)
+def test_one_absurd_tree_of_a_sample_is_refused(sample, unit):
+    with refused("1 of the 3 trees taken from tree.nwk cannot be right.*the median is 2,000"):
+        on_tree(sample, unit=unit)
+
+
 def test_undated_trees_keep_their_lengths():
     undated = on_tree(IN_YEARS, unit="substitutions")
     assert not undated.trees.dated
@@ -62,18 +80,19 @@ def test_bad_ages_are_explained(ages, message):
 
 
 def test_ancient_tips_keep_their_dates():
-    found = depths(on_tree("((A:0.2,B:1):1,(C:1.5,D:0.1):0.5);"))
-    assert (found["A"], found["B"], found["D"]) == (1.2, 2, 0.6)
+    depth = depths(on_tree("((A:0.2,B:1):1,(C:1.5,D:0.1):0.5);"))
+    assert (depth["A"], depth["B"], depth["D"]) == (1.2, 2, 0.6)
 
 
 def test_sisters_that_agree_stay_on_branches_of_no_length():
-    found = depths(on_tree(TOUCHING, STATES | {"B": "x"}))
-    assert found["A"] == found["B"] == found["A B"]
+    depth = depths(on_tree(TOUCHING, STATES | {"B": "x"}))
+    assert depth["A"] == depth["B"] == depth["A B"]
 
 
-def test_sisters_that_differ_on_branches_of_no_length_are_named():
-    with refused("A and B differ but are joined by branches of zero length"):
-        on_tree(TOUCHING)
+def test_sisters_that_differ_on_branches_of_no_length_are_repaired_and_named():
+    repaired = on_tree("((stan1293:0,dutc1256:0):2,C:2);", {"stan1293": "x", "dutc1256": "y", "C": "x"})
+    assert depths(repaired)["stan1293"] == depths(repaired)["dutc1256"] == 2.002
+    assert "In tree.nwk, Dutch and English differ but are joined by branches of zero" in notes(repaired)
 
 
 def test_the_few_trees_with_such_sisters_are_repaired():

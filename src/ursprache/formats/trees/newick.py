@@ -37,11 +37,11 @@ class Parsed(NamedTuple):
 def parse_newick(statement: Statement, start: int, name: str) -> Parsed:
     """Parse the tree that begins at ``start`` in a statement of the file ``name``."""
     source = statement.text[start:].replace("\0", " ").encode()
-    text = np.frombuffer(bytearray(source + b";"), np.uint8)
+    signs = np.frombuffer(bytearray(source + b";"), np.uint8)
     most = min(source.count(b",") + source.count(b"(") + 1, 4 * MAX_TIPS)
     parent, work = np.empty(most, np.int32), np.empty((3, most), np.int32)
-    labels, lengths = np.empty((2, len(text) + most), np.uint8)
-    fault, position, nodes, label_end, length_end = _scan(text, parent, work, labels, lengths)
+    labels, lengths = np.empty((2, len(signs) + most), np.uint8)
+    fault, position, nodes, label_end, length_end = _scan(signs, parent, work, labels, lengths)
     if fault:
         where = statement.place(start + len(source[:position].decode(errors="ignore")))
         raise UrspracheError(f"{name}, {where}: {_FAULTS[fault]}{'' if fault == _UNEXPECTED else '.'}")
@@ -49,8 +49,8 @@ def parse_newick(statement: Statement, start: int, name: str) -> Parsed:
     try:
         length = np.array([float(number or "nan") for number in numbers])
     except ValueError as error:
-        found = str(error).rpartition(": b")[2][:40]
-        raise UrspracheError(f"{name}, {statement.place(start)}: {found} is no branch length.") from None
+        number = str(error).rpartition(": b")[2][:40]
+        raise UrspracheError(f"{name}, {statement.place(start)}: {number} is no branch length.") from None
     return Parsed(parent[:nodes].copy(), length, labels[: label_end - 1].tobytes().decode().split("\0"))
 
 
@@ -63,12 +63,14 @@ def _scan(
     ``text`` ends in a semicolon. The rows of ``work`` are stacks: the finished nodes that wait for their
     parent, how many of them were waiting at each open bracket, and where that bracket stands.
 
+    ``kept`` is where the current label ends, without the spaces after it.
+
     Returns:
         The fault and its position, then the number of nodes and of bytes in ``labels`` and ``lengths``.
     """
     last = len(text) - 1
     at = nodes = waiting = depth = label_end = length_end = label_start = kept = 0
-    in_length = has_children = is_sealed = False
+    in_length = has_children = is_quoted = False
     while True:
         sign = text[at]
         if nodes + depth >= len(parent):
@@ -81,7 +83,7 @@ def _scan(
             if level:
                 return _OPEN_COMMENT, opened, 0, 0, 0
         elif sign == OPEN:
-            if has_children or in_length or is_sealed or label_end > label_start:
+            if has_children or in_length or is_quoted or label_end > label_start:
                 return _UNEXPECTED, at, 0, 0, 0
             work[1, depth], work[2, depth] = waiting, at
             depth += 1
@@ -95,7 +97,7 @@ def _scan(
                 return (_UNCLOSED, work[2, depth - 1], 0, 0, 0) if depth else (0, 0, nodes, kept, length_end)
             if depth == 0:
                 return _UNOPENED, at, 0, 0, 0
-            in_length, has_children, is_sealed = False, sign == CLOSE, False
+            in_length, has_children, is_quoted = False, sign == CLOSE, False
             if has_children:
                 depth -= 1
                 while waiting > work[1, depth]:
@@ -111,10 +113,10 @@ def _scan(
             if label_end > label_start:
                 labels[label_end] = SPACE
                 label_end += 1
-        elif is_sealed or sign == UNCOMMENT:
+        elif is_quoted or sign == UNCOMMENT:
             return _UNEXPECTED, at, 0, 0, 0
         elif sign in (QUOTE, DOUBLE_QUOTE) and label_end == label_start:
-            opened, is_sealed = at, True
+            opened, is_quoted = at, True
             at += 1
             while at < last and (text[at] != sign or text[at + 1] == sign):
                 labels[label_end] = text[at]

@@ -1,19 +1,18 @@
 """The statements and words of NEXUS and Newick files."""
 
-import bz2
-import gzip
 import io
-import lzma
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from ursprache.core.errors import UrspracheError
-from ursprache.formats.text import DAMAGE
+from ursprache.formats.text import encoding_of
 
+# The start of a file shows its encoding, since the first tree or the table before it has every label.
+_START_BYTES = 1 << 22
 MAX_STATEMENT = 1 << 28
 COMMENT = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]"
 _QUOTED = r"""'(?:[^']++|'')*+'|"(?:[^"]++|"")*+\""""
@@ -59,13 +58,18 @@ def split_statements(file: IO[str], name: str) -> Iterator[Statement]:
 
 
 def read_statements(path: Path) -> Iterator[Statement]:
-    """Stream the statements of a file, which may be packed by gzip, bzip2, xz or zip."""
+    """Stream the statements of a file, which may be compressed or be the only file in a zip archive."""
     try:
-        with ExitStack() as stack:
-            yield from split_statements(io.TextIOWrapper(_unpacked(path, stack), "utf-8-sig"), path.name)
-    except UnicodeDecodeError:
-        raise UrspracheError(f"{path.name} is not UTF-8 text. Save it with that encoding.") from None
-    except DAMAGE as error:
+        with _unpacked(path) as file:
+            encoding = encoding_of(file.read(_START_BYTES))
+        with _unpacked(path) as file:
+            yield from split_statements(io.TextIOWrapper(file, str(encoding)), path.name)
+    except (LookupError, UnicodeError):
+        raise UrspracheError(f"{path.name} is not text that can be read. Save it as text in UTF-8.") from None
+    except UrspracheError:
+        raise
+    # Each of the libraries that xopen may choose has errors of its own.
+    except Exception as error:
         raise UrspracheError(f"Cannot read {path}, which may be cut short or damaged: {error}") from None
 
 
@@ -81,17 +85,20 @@ def unquote(word: str) -> str:
     return word[1:-1].replace(mark * 2, mark) if is_quoted else word
 
 
-def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
-    file = stack.enter_context(path.open("rb"))
-    start = file.peek(6)
-    for signature, module in ((b"\x1f\x8b", gzip), (b"BZh", bz2), (b"\xfd7zXZ", lzma)):
-        if start.startswith(signature):
-            unpacked: IO[bytes] = stack.enter_context(module.open(file))
-            return unpacked
-    if not start.startswith(b"PK\x03\x04"):
-        return file
-    archive = stack.enter_context(zipfile.ZipFile(file))
-    members = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", name)]
-    if len(members) != 1:
-        raise UrspracheError(f"{path.name} holds {len(members)} files. Unpack it, and name the tree file.")
-    return stack.enter_context(archive.open(members[0]))
+@contextmanager
+def _unpacked(path: Path) -> Iterator[IO[bytes]]:
+    from xopen import xopen
+
+    with xopen(path, "rb", threads=0) as file:
+        is_archive = file.read(4) == b"PK\x03\x04"
+        file.seek(0)
+        if not is_archive:
+            yield file
+            return
+        archive = zipfile.ZipFile(file)
+        members = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", name)]
+        if len(members) != 1:
+            raise UrspracheError(
+                f"{path.name} holds {len(members)} files. Unpack it, and name the tree file."
+            )
+        yield archive.open(members[0])

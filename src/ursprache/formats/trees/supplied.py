@@ -1,12 +1,13 @@
 """Trees that the user supplies: tree files and Phlorest datasets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import numpy as np
 
+from ursprache.core.arrays import Bools
 from ursprache.core.data_options import DEFAULT_NUM_TREES, DataOptions
 from ursprache.core.errors import UrspracheError, choose
 from ursprache.core.forest import Forest
@@ -18,12 +19,16 @@ from ursprache.formats.languages.glottolog import Glottolog
 from ursprache.formats.languages.placing import Record, identify, place
 from ursprache.formats.sources.catalog import PHLOREST, PHYLOGENIES, TRUE_UNITS
 from ursprache.formats.sources.downloads import find_folder, obtain
-from ursprache.formats.text import digest
+from ursprache.formats.tables.grids import grid_from_text
+from ursprache.formats.tables.reader import find_roles, read_records
+from ursprache.formats.text import digest, read_text
 from ursprache.formats.trees.reader import FORMATS, TreeSet, read_trees
 
 NEGATIVE_SHARE = 0.02
 LONGEST = 1e15
-_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
+_TAXA = "taxa.csv"
+_UNDATED = ("change", "arbitrary", "none")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +42,9 @@ class Supplied:
         tips: The languages that ``Forest.language`` counts.
         trees: With times in the unit of the file.
         available: How many trees the file has.
+        inner_nodes: For each inner label that all the trees have, its node in each of them.
+        is_unrooted: Whether the file says so.
+        is_guessed: For each tip, whether only its name tells which language it is.
         unit: The unit that a published dataset states.
     """
 
@@ -46,23 +54,30 @@ class Supplied:
     trees: Sequence[Forest]
     available: int
     hash: str
+    inner_nodes: Mapping[str, Sequence[int]]
+    is_unrooted: bool
+    is_guessed: Bools
     family: str = ""
     unit: str = ""
-    is_published: bool = False
     notes: tuple[str, ...] = ()
     citations: tuple[Citation, ...] = ()
 
 
 def tree_files_in(given: str) -> list[str]:
-    """Return the tree files of a plain folder. Anything else stands for itself."""
+    """Return the tree files of a plain folder. Anything else stands for itself.
+
+    A folder of D-PLACE has a posterior sample and its summary, of which the sample is used.
+    """
     path = Path(given).expanduser()
     if not path.is_dir() or (path / "cldf").is_dir() or any(path.glob("*-metadata.json")):
         return [given]
-    files = [file for file in sorted(path.glob("[!.]*")) if _unpacked(file).suffix.lower() in FORMATS]
+    files = [file for file in sorted(path.glob("[!.]*")) if _without_packing(file).suffix.lower() in FORMATS]
     if not files:
         raise UrspracheError(
             f"{given} holds no Phlorest dataset and no file that ends in {', '.join(FORMATS)}."
         )
+    if any(file.name.startswith("posterior.") for file in files):
+        files = [file for file in files if not file.name.startswith("summary.")]
     return list(map(str, files))
 
 
@@ -77,24 +92,56 @@ def read_supplied(given: str, options: DataOptions, glottolog: Glottolog) -> lis
     path = Path(given).expanduser()
     if path.is_dir() or path.suffix == ".json":
         return _read_phlorest(path, options, glottolog)
-    return _read_file(path, options, glottolog, [])
+    if not (taxa := path.with_name(_TAXA)).is_file():
+        return _read_file(path, options, glottolog, [])
+    grid = grid_from_text(read_text(taxa), _TAXA)
+    records = read_records(grid.lines, find_roles(grid.header), _TAXA)
+    coded = {record.label for record in records if record.glottocode}
+    sets = _read_file(path, options, glottolog, records)
+    if count := sum(label in coded for supplied in sets for label in supplied.tips.label):
+        note = f"{_TAXA} gave Glottocodes to {counted(count, 'tip')} of {path.name}."
+        sets[0] = replace(sets[0], notes=(*sets[0].notes, note), hash=digest(path, taxa))
+    return sets
 
 
-def _unpacked(path: Path) -> Path:
+def _without_packing(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _SUFFIXES else path
 
 
 def _read_file(path: Path, options: DataOptions, glottolog: Glottolog, known: list[Record]) -> list[Supplied]:
-    record_of = {record.label: record for record in known}
-    stem = _unpacked(path).stem
-    content = digest(path)
-    found = []
-    for trees in read_trees(path, options.num_trees or DEFAULT_NUM_TREES, options.burn_in, options.thin):
-        records = [record_of.get(label) or Record(label) for label in trees.labels]
+    """Read a file of trees, of whose tips the ``known`` records may tell more than their labels do."""
+    record_of = {record.label: record._replace(family="") for record in known}
+    origin, stem, content = path.name, _without_packing(path).stem, digest(path)
+    if stem in ("posterior", "summary"):
+        stem = path.resolve().parent.name
+        origin = f"{stem}/{origin}"
+    supplied = []
+    for sample in read_trees(path, options.num_trees or DEFAULT_NUM_TREES, options.burn_in, options.thin):
+        records = [record_of.get(label) or Record(label) for label in sample.labels]
         tips = place(identify(records, glottolog), glottolog)
-        notes = _mend_lengths(trees, path.name)
-        found.append(Supplied(path.name, stem, tips, trees.trees, trees.available, content, notes=notes))
-    return found
+        _mend_lengths(sample, origin)
+        start = _unsettled_start(sample, origin)
+        trees, labelled = sample.trees[start:], sample.inner_nodes[start:]
+        everywhere = sorted(set(labelled[0]).intersection(*labelled))
+        inner = {label: [nodes[label] for nodes in labelled] for label in everywhere}
+        is_guessed = np.array(
+            [not (record.glottocode or glottolog.code_in(record.label)) for record in records]
+        )
+        supplied.append(
+            Supplied(
+                origin,
+                stem,
+                tips,
+                trees,
+                sample.available,
+                content,
+                inner,
+                sample.is_unrooted,
+                is_guessed,
+                notes=tuple(sample.notes),
+            )
+        )
+    return supplied
 
 
 def _read_phlorest(path: Path, options: DataOptions, glottolog: Glottolog) -> list[Supplied]:
@@ -106,9 +153,10 @@ def _read_phlorest(path: Path, options: DataOptions, glottolog: Glottolog) -> li
     file = cldf.folder / unquote(urlparse(urls[0] if urls else "").path).lstrip("/")
     if not file.is_file():
         raise UrspracheError(f"{cldf.folder} lacks the file that holds its trees, {file.name}.")
-    records = [record._replace(family="") for record in cldf.table("LanguageTable").records()]
+    records = cldf.table("LanguageTable").records()
     subject = cldf.metadata.get("dc:subject")
-    origin = PHLOREST + cldf.name
+    subject = subject if isinstance(subject, dict) else {}
+    origin, unit = PHLOREST + cldf.name, unit or str(subject.get("scaling") or "")
     true_unit = TRUE_UNITS.get(cldf.repository, unit)
     notes = [f"{origin} states {unit} but is in {true_unit}: corrected."] if true_unit != unit else []
     return [
@@ -116,17 +164,16 @@ def _read_phlorest(path: Path, options: DataOptions, glottolog: Glottolog) -> li
             part,
             origin=origin,
             stem=cldf.name,
-            family=str(subject.get("family") or "") if isinstance(subject, dict) else "",
-            unit="substitutions" if true_unit == "change" else true_unit,
-            is_published=True,
-            notes=(*notes, *(note.replace(file.name, origin) for note in part.notes)),
+            family=str(subject.get("family") or ""),
+            unit="substitutions" if true_unit in _UNDATED else true_unit,
+            notes=(*notes, *(note.replace(part.origin, origin) for note in part.notes)),
             citations=cldf.citations,
         )
         for part in _read_file(file, options, glottolog, records)
     ]
 
 
-def _mend_lengths(trees: TreeSet, name: str) -> tuple[str, ...]:
+def _mend_lengths(trees: TreeSet, name: str) -> None:
     """Refuse missing lengths and large negative ones, and set small negative ones to zero."""
     mended = 0
     for tree, title in zip(trees.trees, trees.titles, strict=True):
@@ -148,17 +195,35 @@ def _mend_lengths(trees: TreeSet, name: str) -> tuple[str, ...]:
                 )
             mended += int((tree.time < 0).sum())
             tree.time.clip(min=0, out=tree.time)
-    return (
-        (f"Set {counted(mended, 'negative branch', 'negative branches')} of {name} to zero.",)
-        if mended
-        else ()
+    if mended:
+        trees.notes.append(
+            f"Set {counted(mended, 'negative branch', 'negative branches')} of {name} to zero."
+        )
+
+
+def _unsettled_start(sample: TreeSet, name: str) -> int:
+    """Count the trees at the start of a chain that are unlike those of its second half, and say so.
+
+    Such a tree's height or total length is more than four standard deviations from their mean.
+    """
+    if not sample.starts_chain or len(sample.trees) < 10:
+        return 0
+    sizes = np.array([(tree.heights[0], tree.time.sum()) for tree in sample.trees])
+    settled = sizes[len(sizes) // 2 :]
+    is_usual = (abs(sizes - settled.mean(axis=0)) <= 4 * settled.std(axis=0) + 1e-9 * sizes).all(axis=1)
+    start = int(is_usual.argmax())
+    done = f"Left out {counted(start, 'early tree')} of an unsettled size. "
+    sample.notes.append(
+        f"{name} starts where its chain does. {done if start else ''}"
+        "If it still holds its burn-in, give --burn-in 0.1 or what the run needs."
     )
+    return start
 
 
 def _branch(tree: Forest, node: int, labels: Sequence[str]) -> str:
     """Name a branch by the tips below it, which are the run of nodes that ends in it."""
-    first = node
-    while first and tree.parent[first - 1] <= node:
-        first -= 1
-    rows = tree.language[first : node + 1]
+    start = node
+    while start and tree.parent[start - 1] <= node:
+        start -= 1
+    rows = tree.language[start : node + 1]
     return f"the branch above {listing((labels[row] for row in rows[rows >= 0]), 3)}"

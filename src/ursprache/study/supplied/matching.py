@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ursprache.core.arrays import Bools, Ints
+from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import Languages
-from ursprache.core.words import fold
+from ursprache.core.words import fold, listing
 from ursprache.formats.dataset import Dataset
 from ursprache.formats.languages.glottolog import Glottolog
 from ursprache.formats.languages.placing import are_iso_codes
@@ -38,8 +39,8 @@ def match(rows: Languages, values: Ints, tips: Languages, usable: Bools, dataset
     """Match by label, then by Glottocode, then by the language of a dialect, and last by name.
 
     In users' own data, labels that differ only in case, accents, spaces or signs count as the same, if no
-    other label does. Among rivals for a Glottocode the row with the most ``values`` wins, then the pair with
-    the most similar names, then the first by the alphabet. Only ``usable`` tips take part.
+    other label does. Among rivals for a Glottocode the row with the most ``values`` wins, then a tip that
+    is no dialect, then the most similar names, then the first by the alphabet. Only ``usable`` tips take part.
     """
     glottolog, is_database = dataset.glottolog, dataset.is_database
     matches = Matches(np.full(len(tips), -1), {}, {}, {})
@@ -53,14 +54,15 @@ def match(rows: Languages, values: Ints, tips: Languages, usable: Bools, dataset
 
     def rank(row: int, tip: int) -> tuple[float, ...]:
         names = fold(rows.name[row]), fold(tips.label[tip])
-        return -values[row], -difflib.SequenceMatcher(None, *names).ratio(), row, tip
+        is_dialect = language(tips, tip) != tips.glottocode[tip]
+        return -values[row], is_dialect, -difflib.SequenceMatcher(None, *names).ratio(), row, tip
 
     def agree(row: int, tip: int) -> bool:
         # Across families, the same name is a coincidence.
         tops = {*rows.lineage[row][:1], *tips.lineage[tip][:1]}
         return len(tops) < 2
 
-    def run(how: str, key: Callable[[Languages, int], str], *, is_loose: bool = False) -> None:
+    def match_by(how: str, key: Callable[[Languages, int], str], *, is_loose: bool = False) -> None:
         is_settled = len(matches.how) in (len(rows), usable.sum())
         if is_settled and (is_loose or not matches.how):
             return
@@ -82,12 +84,12 @@ def match(rows: Languages, values: Ints, tips: Languages, usable: Bools, dataset
                 matches.tip_rival |= dict.fromkeys(some_tips, some_rows[0])
 
     if not (is_database and _are_other_codes(rows, tips, glottolog)):
-        run("label", lambda languages, index: languages.label[index])
+        match_by("label", lambda languages, index: languages.label[index])
     if not is_database:
-        run("label", lambda languages, index: fold(languages.label[index]), is_loose=True)
-    run("Glottocode", lambda languages, index: languages.glottocode[index])
-    run("language of a dialect", language)
-    run("name", name, is_loose=True)
+        match_by("label", lambda languages, index: fold(languages.label[index]), is_loose=True)
+    match_by("Glottocode", lambda languages, index: languages.glottocode[index])
+    match_by("language of a dialect", language)
+    match_by("name", name, is_loose=True)
     return matches
 
 
@@ -108,6 +110,26 @@ def near_names(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
         if best := difflib.get_close_matches(folded, sorted(tried), n=1, cutoff=0.75):
             near[name] = spelling[best[0]]
     return near
+
+
+def no_match(dataset: Dataset, rows: Languages, tips: Languages, origin: str) -> UrspracheError:
+    """Make the error for a tree that shares no language with the data."""
+    message = (
+        f"No tip of {origin} matches a chosen language, by label, Glottocode, ISO code or name. "
+        f"Tips: {listing(tips.name)}. Languages: {listing(rows.name)}."
+    )
+    if pairs := [f"{tip} and {row}" for tip, row in near_names(tips.label[:200], rows.label).items()]:
+        message += f" Nearly the same: {listing(pairs, 3)}."
+    if dataset.language_column and not dataset.is_database:
+        message += (
+            f" The languages were read from the column {dataset.language_column!r}: "
+            "if another holds the tips, title it 'language'."
+        )
+    if not any(tips.glottocode):
+        message += (
+            " A taxa.csv beside the trees, with the columns taxon and glottocode, gives tips their codes."
+        )
+    return UrspracheError(message)
 
 
 def _groups(

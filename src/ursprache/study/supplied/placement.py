@@ -7,17 +7,28 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ursprache.core.arrays import Bools, Floats, Ints
+from ursprache.core.data_options import DataOptions
+from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest
 from ursprache.core.languages import Languages
 from ursprache.core.study import Fate
-from ursprache.core.words import counted, fold, listing
-from ursprache.formats.languages.placing import common_lineage
+from ursprache.core.words import counted, fold, listing, split_names
+from ursprache.formats.languages.placing import Record, common_lineage, identify, place
 from ursprache.formats.trees.supplied import Supplied
-from ursprache.phylogeny.subtrees import ancestor, prune
+from ursprache.phylogeny.subtrees import ancestor, prune, with_tips_at
 from ursprache.study.account import NO_ROW
 from ursprache.study.selection import Selection, dropped, values_per_language
 from ursprache.study.supplied.matching import Matches, match
-from ursprache.study.supplied.rooting import clade_name, has_stem, is_family, main_family, outgroups
+from ursprache.study.supplied.rooting import (
+    clade_name,
+    has_stem,
+    is_family,
+    main_family,
+    named_tips,
+    outgroups,
+    rooted,
+    with_guesses_checked,
+)
 
 Cell = TypeVar("Cell")
 
@@ -38,6 +49,9 @@ class Joined:
         shared: How many of its languages are on an earlier tree.
         fates: The tips without a row.
         covers: The families of the data that the tree touches.
+        is_one_family: Whether most tips are known, and all but a stray few of those are of one family.
+        outgroups: The words of ``--outgroup`` that rooted it.
+        unit: The unit that the user gave for it.
     """
 
     supplied: Supplied
@@ -52,6 +66,9 @@ class Joined:
     shared: int
     fates: list[Fate]
     covers: set[str]
+    is_one_family: bool
+    outgroups: list[str]
+    unit: str
     notes: list[str]
 
     def renamed(self, name: str) -> "Joined":
@@ -72,12 +89,16 @@ class _Tips(NamedTuple):
         return (self.matches.row >= 0) | (self.left_out >= 0)
 
 
-def join(supplied: Supplied, selection: Selection, taken: Bools, *, keep_outgroups: bool) -> Joined:
+def join(supplied: Supplied, selection: Selection, taken: Bools, options: DataOptions, unit: str) -> Joined:
     """Match the rows to the tips, find the root and its name, and prune. ``taken`` rows have another tip."""
+    supplied = _with_inner_languages(with_guesses_checked(supplied, selection.dataset.glottolog), selection)
     tips = _match_tips(supplied.tips, selection)
     labels, row_of = tips.languages.label, tips.matches.row
+    is_dated = (supplied.unit or unit) not in ("", "substitutions")
+    is_named, outgroup_words = _named_outgroup(tips.languages, () if is_dated else options.outgroup)
+    supplied = rooted(supplied, is_named, is_dated=is_dated)
     is_outgroup = np.zeros(len(labels), dtype=bool)
-    if not keep_outgroups:
+    if not options.keep_outgroups:
         is_outgroup = outgroups(supplied.trees, _top_families(tips, selection))
     if selection.clades:
         is_outgroup &= row_of < 0
@@ -90,31 +111,73 @@ def join(supplied: Supplied, selection: Selection, taken: Bools, *, keep_outgrou
     members = tips.languages.take(np.flatnonzero(inside))
     name, spans = _root_name(supplied, members, rows, selection.dataset.has_families, chosen is not None)
     languages = replace(tips.languages.take(used), label=rows.label, name=rows.name)
-    own = (
-        family if is_family(family) else one for family, one in zip(languages.family, rows.name, strict=True)
-    )
+    if spans:
+        pairs = zip(languages.family, rows.name, strict=True)
+        families = tuple(family if is_family(family) else alone for family, alone in pairs)
+    else:
+        families = (name,) * len(used)
     trees, ages = _cut(supplied.trees if len(used) else [], inside, is_used)
     refused, fates = _leftovers(tips, selection.languages, is_used, is_outgroup)
     notes = list(supplied.notes)
-    if strays := [labels[tip] for tip in np.flatnonzero(is_outgroup)]:
-        told = f"Dropped {counted(len(strays), 'outgroup')} from {supplied.origin}: {listing(strays)}."
-        notes.append(f"{told} --keep-outgroups keeps {'them' if strays[1:] else 'it'}.")
+    if stray_names := [tips.languages.name[tip] for tip in np.flatnonzero(is_outgroup)]:
+        told = (
+            f"Dropped {counted(len(stray_names), 'outgroup')} from {supplied.origin}: {listing(stray_names)}."
+        )
+        notes.append(f"{told} --keep-outgroups keeps {'them' if stray_names[1:] else 'it'}.")
     main = main_family(rows.family)
     return Joined(
         supplied,
         name,
         row_of[used],
-        replace(languages, family=tuple(own) if spans else (name,) * len(used)),
+        replace(languages, family=families),
         trees,
         ages,
         placed={int(row_of[tip]): (labels[tip], tips.matches.how[row_of[tip]]) for tip in used},
         refused=refused,
         fits=bool(tips.has_row.any()),
+        is_one_family=not spans and bool(clade_name(members)) and not options.keep_outgroups,
+        outgroups=outgroup_words,
+        unit=unit,
         shared=int(is_shared.sum()),
         fates=fates,
         covers=set(filter(is_family, [main] if main and not spans else rows.family)),
         notes=notes,
     )
+
+
+def _with_inner_languages(supplied: Supplied, selection: Selection) -> Supplied:
+    """Give a tip to each inner node that has the label or Glottocode of a row, unless a tip has that too."""
+    if not supplied.inner_nodes:
+        return supplied
+    rows, tips, glottolog = selection.languages, supplied.tips, selection.dataset.glottolog
+    code_of = {label: glottolog.code_in(label) for label in supplied.inner_nodes}
+    # A dialect that is nowhere on the tree stands for its language.
+    absent = set(rows.glottocode).difference(tips.glottocode, code_of.values())
+    codes = {*rows.glottocode, *map(glottolog.language_of.get, absent)}.difference(tips.glottocode, [""])
+    names = set(map(fold, rows.label)).difference(map(fold, tips.label))
+    labels = [label for label, code in code_of.items() if code in codes or fold(label) in names]
+    if not labels:
+        return supplied
+    added, numbers = place(identify(list(map(Record, labels)), glottolog), glottolog), np.arange(len(labels))
+    nodes = np.transpose([supplied.inner_nodes[label] for label in labels])
+    trees = [
+        with_tips_at(tree, at, len(tips) + numbers) for tree, at in zip(supplied.trees, nodes, strict=True)
+    ]
+    shown = [glottolog.languoids[code_of[label]].name if code_of[label] else label for label in labels]
+    note = f"Inner nodes of {supplied.origin} that are languages of the data: {listing(shown)}."
+    return replace(supplied, tips=Languages.join([tips, added]), trees=trees, notes=(*supplied.notes, note))
+
+
+def _named_outgroup(tips: Languages, texts: Sequence[str]) -> tuple[Bools, list[str]]:
+    """Return the tips that ``--outgroup`` names, and those of its words that name any."""
+    named = {
+        word: named_tips(tips, word)
+        for word in split_names(texts, set(map(fold, tips.label if texts else ())))
+    }
+    is_named = np.any([np.zeros(len(tips), dtype=bool), *named.values()], axis=0)
+    if is_named.all():
+        raise UrspracheError(f"--outgroup {listing(texts)} names every tip of a tree. Name a part of it.")
+    return is_named, [word for word, flags in named.items() if flags.any()]
 
 
 def _match_tips(tips: Languages, selection: Selection) -> _Tips:
@@ -138,6 +201,7 @@ def _described(tips: Languages, rows: Languages, row_of: Ints) -> Languages:
 
     return replace(
         tips,
+        name=either(has_row, given.name, tips.name),
         glottocode=either(is_placed, given.glottocode, tips.glottocode),
         lineage=either(is_placed, given.lineage, tips.lineage),
         family=either(has_row & list(map(bool, given.family)), given.family, tips.family),
@@ -218,7 +282,7 @@ def _leftovers(
     """Explain the rows that fit a tip and did not get it, and the tips without a row."""
     matches, labels = tips.matches, tips.languages.label
     refused = {
-        row: f"its tip {labels[tip]} went to {rows.label[matches.row[tip]]}, which fits as well or better"
+        row: f"its tip {labels[tip]} went to {rows.name[matches.row[tip]]}, which fits as well or better"
         for row, tip in matches.row_rival.items()
         if row not in matches.how
     }
@@ -229,7 +293,7 @@ def _leftovers(
         elif matches.row[tip] >= 0:
             reason = "its language is on an earlier tree"
         elif tip in matches.tip_rival:
-            reason = f"its language, {rows.label[matches.tip_rival[tip]]}, counts once and has another tip"
+            reason = f"its language, {rows.name[matches.tip_rival[tip]]}, counts once and has another tip"
         else:
             reason = NO_ROW
         if is_outgroup[tip] and matches.row[tip] >= 0:

@@ -5,28 +5,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from ursprache.core.arrays import Floats
+from ursprache.core.arrays import Bools, Floats
 from ursprache.core.data_options import UNITS
 from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest
 from ursprache.core.trait import Trait
-from ursprache.core.words import counted, listing
+from ursprache.core.words import listing
 from ursprache.phylogeny.subtrees import clashes
 from ursprache.study.supplied.placement import Joined
 
 YEARS = {"years": 1, "centuries": 100, "millennia": 1000}
-OLDEST, YOUNGEST = 600_000, 50
+# The years that a root may have. Our species is about 300,000 years old, and the deepest accepted family,
+# Afro-Asiatic, has been put at up to 25,000.
+YOUNGEST, OLDEST_FAMILY, OLDEST = 50, 40_000, 300_000
 # The length that a repaired branch gets, as a share of the tree's height.
 REPAIR = 1e-3
 
 
-def years_per_length(joined: Joined, unit: str) -> float | None:
+def years_per_length(joined: Joined) -> float | None:
     """Return the years in one unit of a tree's lengths, or None if it is undated.
 
-    The user's ``unit`` holds for a published dataset only if the one that it states is missing or absurd.
+    The user's unit holds for a published dataset only if the one that it states is missing or absurd.
     """
-    supplied, height = joined.supplied, float(np.median(joined.ages))
-    if supplied.unit in UNITS and (not unit or _is_plausible(height, supplied.unit)):
+    supplied, unit, height = joined.supplied, joined.unit, float(np.median(joined.ages))
+    if supplied.unit in UNITS and (not unit or not _absurd(joined, supplied.unit).all()):
         unit = supplied.unit
     if not unit:
         fitting = [name for name, years in YEARS.items() if 500 <= height * years <= 30_000]
@@ -35,11 +37,18 @@ def years_per_length(joined: Joined, unit: str) -> float | None:
             f"{supplied.origin} does not say what its branch lengths measure. Its root is {height:,.6g} deep."
             f"{guess} Give --unit years, centuries or millennia, or --unit substitutions if it is undated."
         )
-    if not _is_plausible(height, unit):
-        years = height * YEARS[unit]
+    if (is_absurd := _absurd(joined, unit)).any():
+        years = joined.ages[is_absurd][0] * YEARS[unit]
+        age = f"{joined.name} {years:,.{0 if years > 1 else 3}f} years old"
+        if is_absurd.all():
+            raise UrspracheError(
+                f"In {unit}, {supplied.origin} makes {age}. "
+                "Give the right --unit: years, centuries, millennia, or substitutions if it is undated."
+            )
         raise UrspracheError(
-            f"In {unit}, {supplied.origin} makes {joined.name} {years:,.{0 if years > 1 else 3}f} years old. "
-            "Give the right --unit: years, centuries, millennia, or substitutions if it is undated."
+            f"In {unit}, {is_absurd.sum():,} of the {len(is_absurd):,} trees taken from {supplied.origin} cannot "
+            f"be right: one makes {age}, while the median is {height * YEARS[unit]:,.0f}. Check that --unit "
+            "holds for all of them, and give --burn-in if the file starts before its chain has settled."
         )
     return YEARS.get(unit)
 
@@ -49,34 +58,31 @@ def scaled(trees: Sequence[Forest], factors: Floats) -> list[Forest]:
     return [replace(tree, time=tree.time * factor) for tree, factor in zip(trees, factors, strict=True)]
 
 
-def separate(
-    joined: Joined, trees: Sequence[Forest], traits: Sequence[Trait], *, tolerant: bool
-) -> list[str]:
-    """Give some length to zero-length branches between languages that differ, and say so.
-
-    No model can explain such languages. Where every tree of the user's has them it is a fault of the input,
-    and unless ``tolerant`` an error.
-    """
+def separate(joined: Joined, trees: Sequence[Forest], traits: Sequence[Trait]) -> list[str]:
+    """Give some length to zero-length branches between languages that differ, which no model can explain."""
     affected = 0
     groups: set[str] = set()
     for tree in trees:
-        found = clashes(tree, traits)
-        affected += bool(found)
-        for nodes in found:
+        clashing = clashes(tree, traits)
+        affected += bool(clashing)
+        for nodes in clashing:
             rows = tree.language[nodes]
-            groups.add(" and ".join(sorted(joined.languages.label[row] for row in rows[rows >= 0])[:4]))
+            groups.add(" and ".join(sorted(joined.languages.name[row] for row in rows[rows >= 0])[:4]))
             tree.time[nodes[rows >= 0]] = REPAIR * (tree.heights[0] or 1)
     if not affected:
         return []
-    problem = f"{listing(sorted(groups), 3)} differ but are joined by branches of zero length"
-    if affected == len(trees) and not (tolerant or joined.supplied.is_published):
-        raise UrspracheError(
-            f"In {joined.supplied.origin}, {problem}. Lengthen them, or --exclude one language."
-        )
-    where = f"{affected:,} of {counted(len(trees), 'tree')} of {joined.supplied.origin}"
-    return [f"In {where}, {problem}: repaired by giving those branches {REPAIR:.1%} of the tree's height."]
+    share = f"{affected:,} of {len(trees):,} trees of " if len(trees) > 1 else ""
+    return [
+        f"In {share}{joined.supplied.origin}, {listing(sorted(groups), 3)} differ but are joined by branches of "
+        f"zero length: repaired by giving those branches {REPAIR:.1%} of the tree's height."
+    ]
 
 
-def _is_plausible(height: float, unit: str) -> bool:
-    years = height * YEARS.get(unit, 0)
-    return years <= OLDEST and (not 0 < years < YOUNGEST or unit not in ("years", "centuries"))
+def _absurd(joined: Joined, unit: str) -> Bools:
+    """Tell for each tree whether its root is too old or too young in this unit."""
+    years = joined.ages * YEARS.get(unit, 0)
+    is_absurd: Bools = years > (OLDEST_FAMILY if joined.is_one_family else OLDEST)
+    # A tree that is too young in millennia has no larger unit to blame, unless the other trees are older.
+    if unit != "millennia" or np.median(years) > 10 * YOUNGEST:
+        is_absurd |= (years > 0) & (years < YOUNGEST)
+    return is_absurd
