@@ -9,7 +9,7 @@ import pytest
 
 from tests.formats.inputs import TREE, on_tree, refused, study, table, write
 from ursprache.core.limits import MAX_STATES, MAX_TIPS, MAX_TREES
-from ursprache.formats.tables.grids import MAX_ROWS
+from ursprache.formats.tables.lines import MAX_ROWS
 from ursprache.formats.trees.reader import read_trees
 
 

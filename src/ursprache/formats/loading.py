@@ -11,6 +11,7 @@ from ursprache.formats.sources.catalog import DATABASES
 from ursprache.formats.sources.downloads import obtain
 from ursprache.formats.sources.uriel import read_uriel
 from ursprache.formats.tables.grids import Grid, grid_from_frame, grid_from_text, grid_from_workbook
+from ursprache.formats.tables.lines import WORKBOOKS
 from ursprache.formats.tables.matrices import grid_from_nexus
 from ursprache.formats.tables.reader import read_table
 from ursprache.formats.text import read_text
@@ -50,7 +51,7 @@ def no_such_file(given: str, option: str, names: list[str]) -> UrspracheError:
 
 
 def _grid(path: Path, sheet: str | None) -> Grid:
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
+    if path.suffix.lower() in WORKBOOKS:
         return grid_from_workbook(path, sheet)
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise UrspracheError(f"{path.name} is in a format that cannot be read. Save it as xlsx or CSV.")

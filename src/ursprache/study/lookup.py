@@ -11,7 +11,11 @@ from ursprache.core.words import fold, split_names
 from ursprache.formats.dataset import Dataset
 
 # Clades that everyone calls otherwise than Glottolog does.
-_USUAL_NAMES = {"bantu": "Narrow Bantu", "transnewguinea": "Nuclear Trans New Guinea"}
+_USUAL_NAMES = {
+    "matacoan": "Mataguayan",
+    "bantu": "Narrow Bantu",
+    "transnewguinea": "Nuclear Trans New Guinea",
+}
 # Glottolog files each creole with its lexifier. These folded names of languages and clades mark them.
 _CREOLE = re.compile(
     "creole|pidgin|kriol|^(circumcaribbeanfrench|papiamento|palenquero|ternatezamboangacavite|tayo"
@@ -26,19 +30,19 @@ class CladeIndex:
         spelling: How each folded name is written.
         clades: Each language's family, and Glottolog's clades above it.
         groups: The source's own groups above each language.
-        own: Each language's label, name and Glottocode.
+        names: Each language's label, name and Glottocode.
         aliases: The name that a code or another name stands for.
     """
 
     def __init__(self, dataset: Dataset) -> None:
         languages, glottolog = dataset.languages, dataset.glottolog
         clades = [(family, *above) for family, above in zip(languages.family, languages.lineage, strict=True)]
-        own = list(zip(languages.label, languages.name, languages.glottocode, strict=True))
-        folded = {name: fold(name) for names in (*own, *dataset.groups, *clades) for name in names if name}
+        labels = list(zip(languages.label, languages.name, languages.glottocode, strict=True))
+        folded = {name: fold(name) for names in (*labels, *dataset.groups, *clades) for name in names if name}
         self.spelling = {key: name for name, key in folded.items()}
-        self.clades, self.groups, self.own = (
+        self.clades, self.groups, self.names = (
             [tuple(folded[name] for name in names if name) for names in rows]
-            for rows in (clades, dataset.groups, own)
+            for rows in (clades, dataset.groups, labels)
         )
         self.aliases = {code: languoid.name for code, languoid in glottolog.languoids.items()}
         self.aliases |= {iso: code for iso, code in glottolog.iso_codes.items() if code in folded}
@@ -74,8 +78,8 @@ class CladeIndex:
     def rows(self, word: str) -> Bools:
         """Find the languages that have a name or lie in a clade of that name, or all ``creoles``."""
         rows = [
-            own + clades + groups
-            for own, clades, groups in zip(self.own, self.clades, self.groups, strict=True)
+            names + clades + groups
+            for names, clades, groups in zip(self.names, self.clades, self.groups, strict=True)
         ]
         if fold(word) == "creoles":
             names = set(filter(_CREOLE.search, self.spelling))

@@ -122,8 +122,6 @@ def test_every_format_gives_the_same_study(make):
     [
         (CLEAN.replace("48.5", "48,5"), "line 2, has 7 cells under a header of 6"),
         (CLEAN.replace("25.5", "255"), "line 4: latitude '255' should be a number from -90 to 90"),
-        (CLEAN.replace("Hindi", '"Hindi'), "Line 4 .* opens a quotation mark"),
-        (CLEAN.replace("cases", "order"), "two columns called 'order'"),
         (HEADER, "no rows with a language"),
         ("\n\n", "is empty"),
         ("(A:1,B:1);\n", "Give it to --trees"),
@@ -189,7 +187,7 @@ def test_a_nexus_matrix_loads(setting, rows):
 
 
 def test_a_short_row_of_a_matrix_is_named():
-    with refused("'Hindi' has 1 characters, and NCHAR says 2"):
+    with refused("'Hindi' has 1 entries, and NCHAR says 2"):
         table(MATRIX.format("", "Irish 21\nHindi 0"), "data.nex")
 
 

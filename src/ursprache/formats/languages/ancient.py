@@ -1,5 +1,10 @@
 """When the well-known ancient languages were spoken."""
 
+import re
+
+from ursprache.core.languages import Languages
+from ursprache.core.words import listing
+
 # By Glottocode, in years before 2000: round figures for the middle of the period that grammars describe.
 YEARS_AGO = {
     "akka1240": 3700,  # Akkadian
@@ -59,3 +64,28 @@ YEARS_AGO = {
     "umbr1253": 2200,  # Umbrian
     "urar1245": 2750,  # Urartian
 }
+
+# How the names of past stages begin, and the ancient languages and clades that have no such name.
+_HISTORICAL = re.compile(
+    r"(Old|Ancient|Classical|Biblical|Koine|Medieval|Vedic|Imperial|Epigraphic|Early|Late)[ _]"
+    r"|Middle[ _](?!Watut|Clarence|Atlas)"
+    r"|(Anatolian|Sabellic|Sayhadic|East Semitic|Tokharian|Saka|Mycenaean Greek|Bactrian|Parthian|Pahlavi"
+    r"|Khwarezmian|Median|(\w+ )?Gaulish|Celtiberian|Lepontic|Galatian|Faliscan|Venetic|Messapic|Phrygian"
+    r"|Thracian|Punic|Moabite|Meroitic|Iberian|Kitan|Jurchen|Chagatai|Gandhari|\w+ Prakrit|Polabian)$"
+)
+
+
+def undated_notes(languages: Languages) -> list[str]:
+    """Name the languages of the past that have no date, and so count as spoken today."""
+    undated = [
+        name
+        for name, lineage, years in zip(languages.name, languages.lineage, languages.years_ago, strict=True)
+        # A clade such as Middle Sepik says nothing of when its members were spoken.
+        if not years and (_HISTORICAL.match(name) or any(map(_HISTORICAL.fullmatch, lineage)))
+    ]
+    if not undated:
+        return []
+    return [
+        f"These seem to be languages of the past, but have no date and count as spoken today: {listing(undated, 40)}. "
+        "A years_ago column dates them, and --exclude leaves them out."
+    ]

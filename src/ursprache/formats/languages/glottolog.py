@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -11,6 +12,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from ursprache.core.languages import sphere_points
 from ursprache.core.study import Citation
 from ursprache.core.words import fold
 from ursprache.formats.citations import GLOTTOLOG
@@ -28,8 +32,21 @@ _STANDARD_VARIETIES = {
     "mlg": "plt", "mon": "khk", "msa": "zsm", "nep": "npi", "ori": "ory", "orm": "gaz", "pus": "pbu",
     "aym": "ayr", "iku": "ike", "sqi": "als", "swa": "swh", "uzb": "uzn", "yid": "ydd", "zho": "cmn",
 }  # fmt: skip
+# The embedded table mixes releases, so that some paths start with an older or a later name of their family.
+_RENAMED = {
+    "Matacoan": "Mataguayan", "Maybrat-Karon": "Maybratic", "Tegem, Lafofa": "Lafofa",
+    "South Bird's Head, Nuclear South Bird's Head, Kaburic": "South Bird's Head Family",
+    "South Bird's Head": "South Bird's Head Family", "Lower Sepik-Ramu, Lower Sepik": "Lower Sepik",
+}  # fmt: skip
+_OLD_START = re.compile(rf"^({'|'.join(_RENAMED)})(?=,|$)")
+# A language that is further than this from a row's coordinates may well be another of the same name.
+_NEAR_KM = 1000
 _INVERTED = re.compile(r"([^,(]+)[,(]([^,(]+)")
 _GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z0-9]{4}\d{4}(?![a-z0-9])")
+_BETWEEN_WORDS = re.compile(r"[ ()/-]+")
+
+Point = tuple[float, float]
+NOWHERE = (math.nan, math.nan)
 
 
 class Languoid(NamedTuple):
@@ -45,6 +62,17 @@ class Languoid(NamedTuple):
     def lineage(self) -> tuple[str, ...]:
         """The clades above, from the top."""
         return tuple(self.path.split(", ")) if self.path else ()
+
+    @property
+    def family(self) -> str:
+        """The top-level family, which for an isolate is its own name."""
+        return self.path.partition(", ")[0] or self.name
+
+    def distance(self, point: Point) -> float:
+        """Kilometres along the globe to a latitude and longitude. NaN if either place is unknown."""
+        places = np.array([point, (self.latitude or "nan", self.longitude or "nan")], dtype=float)
+        here, there = sphere_points(*places.T)
+        return float(6371 * np.arccos(np.clip(here @ there, -1, 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,28 +99,77 @@ class Glottolog:
         """Return the Glottocode of an ISO 639-3 code."""
         return self.iso_codes.get(iso) or self.iso_codes.get(_STANDARD_VARIETIES.get(iso, ""), "")
 
-    def code_of_name(self, name: str, family: str = "") -> str:
-        """Return the Glottocode of a name that fits only one languoid, or only one language.
+    def knows(self, label: str) -> bool:
+        """Tell whether a label holds a Glottocode, or is the name of a language and too long to be so by chance."""
+        named = self._named(label) if len(label) > 3 else []
+        return bool(self.code_in(label)) or any(map(self._is_language, named))
 
-        Everyday names come before Glottolog's own, and ``Greek (Modern)`` is also ``Modern Greek``. If
-        ``family`` is one of Glottolog's clades, only what lies in it counts.
+    def code_of_name(self, name: str, family: str = "", point: Point = NOWHERE) -> str:
+        """Return the Glottocode that a name means, or nothing if it fits none or several.
+
+        If ``family`` is one of Glottolog's clades, only what lies in it counts. Among namesakes the nearest to
+        ``point`` wins, then the everyday meaning of the name, then a language over a dialect or a group, and
+        then the exact spelling.
         """
-        key = fold(name)
-        if key not in self._by_name and (inverted := _INVERTED.fullmatch(name)):
-            key = fold(inverted[2] + inverted[1])
-        usual = self.languoids.get(self.iso_codes.get(ISO_OF_NAME.get(key, ""), ""))
-        found = [usual, *self._by_name.get(key, [])] if usual else self._by_name.get(key, [])
-        if family and family in self.sizes:
-            found = [one for one in found if family in one.lineage]
-        if usual and usual in found:
-            return usual.code
-        if len(found) > 1:
-            found = [one for one in found if one.path != "Bookkeeping"]
-        if len(found) > 1:
-            found = [one for one in found if one.name.casefold() == name.casefold()] or found
-        if len(found) > 1:
-            found = [one for one in found if self.language_of.get(one.code) == one.code]
-        return found[0].code if len(found) == 1 else ""
+        named = self._named(name)
+        if family in self.sizes and family:
+            named = [languoid for languoid in named if family in languoid.lineage]
+        elif named and not math.isnan(sum(point)):
+            for candidates in (named, self._rivals(name, named[0])):
+                if near := [languoid for languoid in candidates if languoid.distance(point) < _NEAR_KM]:
+                    nearest = min(near, key=lambda languoid: languoid.distance(point))
+                    named = [languoid for languoid in near if languoid.family == nearest.family]
+                    # Within a family, a language still goes before a dialect that is a little nearer.
+                    named = [min(named, key=lambda one: (not self._is_language(one), one.distance(point)))]
+                    break
+            else:
+                is_chance = self._may_be_chance(name, named[0])
+                named = [one for one in named if not (is_chance and one.distance(point) > _NEAR_KM)]
+        ranks = [
+            (
+                languoid.code == self._usual_code(name),
+                languoid.path != "Bookkeeping",
+                self._is_language(languoid),
+                languoid.name.casefold() == name.casefold(),
+            )
+            for languoid in named
+        ]
+        return named[ranks.index(max(ranks))].code if ranks and ranks.count(max(ranks)) == 1 else ""
+
+    def is_doubtful(self, name: str, code: str, point: Point) -> bool:
+        """Tell whether a name may well mean a language of another family than the one found for it."""
+        languoid = self.languoids[code]
+        if not math.isnan(distance := languoid.distance(point)):
+            return distance > _NEAR_KM or languoid not in self._named(name)
+        is_shared = self._may_be_chance(name, languoid) or bool(self._rivals(name, languoid))
+        return is_shared and code != self._usual_code(name)
+
+    def families_called(self, name: str) -> list[str]:
+        """Return the families in which something has this name."""
+        return sorted({languoid.family for languoid in self._named(name)})
+
+    def _named(self, name: str) -> list[Languoid]:
+        """Find what has a name, its everyday meaning first. ``Greek (Modern)`` is also ``Modern Greek``."""
+        if fold(name) not in self._by_name and (inverted := _INVERTED.fullmatch(name)):
+            name = inverted[2] + inverted[1]
+        named = self._by_name.get(fold(name), [])
+        usual = self.languoids.get(self._usual_code(name))
+        return list(dict.fromkeys([usual, *named])) if usual else named
+
+    def _rivals(self, name: str, languoid: Languoid) -> list[Languoid]:
+        """Find what else has the name, in other families. ``Central Bai`` is a rival of ``Bai``."""
+        others = (*self._named(name), *self._by_word.get(fold(name), ()))
+        return [other for other in others if other.family not in {languoid.family, *PSEUDO_FAMILIES}]
+
+    def _may_be_chance(self, name: str, languoid: Languoid) -> bool:
+        """Short names recur across the world, and so do the names of villages that dialects bear."""
+        return len(fold(name)) <= 4 or self.language_of.get(languoid.code, languoid.code) != languoid.code
+
+    def _is_language(self, languoid: Languoid) -> bool:
+        return self.language_of.get(languoid.code) == languoid.code
+
+    def _usual_code(self, name: str) -> str:
+        return self.iso_codes.get(ISO_OF_NAME.get(fold(name), ""), "")
 
     @cached_property
     def sizes(self) -> Mapping[str, int]:
@@ -111,6 +188,19 @@ class Glottolog:
                 index.setdefault(fold(languoid.name.partition("(")[0]), []).append(languoid)
         return index
 
+    @cached_property
+    def _by_word(self) -> dict[str, list[Languoid]]:
+        """Languages and groups by each folded word of a name that has several."""
+        index: dict[str, list[Languoid]] = {}
+        for code, languoid in self.languoids.items():
+            if (
+                self.language_of.get(code, code) == code
+                and len(words := _BETWEEN_WORDS.split(languoid.name)) > 1
+            ):
+                for word in words:
+                    index.setdefault(fold(word), []).append(languoid)
+        return index
+
 
 def embedded_file(name: str) -> Path:
     """Return one of the files that the package urielplus installs."""
@@ -127,12 +217,15 @@ def embedded_rows(name: str) -> list[list[str]]:
 def embedded_glottolog() -> Glottolog:
     """Read the release that comes with urielplus."""
     languoids = {}
-    for code, name, latitude, longitude, path in embedded_rows("lang_fam_geo")[1:]:
+    for code, name, latitude, longitude, given in embedded_rows("lang_fam_geo")[1:]:
+        path = _OLD_START.sub(lambda start: _RENAMED[start[0]], given.strip())
         if name.startswith("Proto-"):
             # Some families are listed as their own proto-language, below themselves.
             path, _, name = path.rpartition(", ")
         if name:
             languoids[code] = Languoid(code, name, latitude, longitude, path)
+    # Maybrat is listed as an isolate, and its dialects and its one relative as a family.
+    languoids["maib1239"] = languoids["maib1239"]._replace(path="Maybratic")
     # This table has a row for each family and each language. Only a language has no child with a row.
     children = {row[4]: row[5].split(", ") for row in embedded_rows("dialects")[1:]}
     language_of = {

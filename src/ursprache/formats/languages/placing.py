@@ -3,18 +3,18 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ursprache.core.languages import Languages
-from ursprache.core.words import fold
+from ursprache.core.words import listing
 from ursprache.formats.languages.ancient import YEARS_AGO
 from ursprache.formats.languages.glottolog import UNPLACED, Glottolog, Languoid
 
 _THREE_LETTERS = re.compile(r"[a-z]{3}|[A-Z]{3}")
-_NO_FAMILY = frozenset({"isolate", "isolates", "languageisolate", "isolated", "unclassified", "none"})
+_NO_FAMILY = re.compile(r"\b(isolate[sd]?|unclassified)\b|^none$", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -34,6 +34,16 @@ class Record(NamedTuple):
     longitude: float = math.nan
     years_ago: float = math.nan
 
+    @property
+    def point(self) -> tuple[float, float]:
+        """The latitude and the longitude."""
+        return self.latitude, self.longitude
+
+
+def means_no_family(family: str) -> bool:
+    """Tell whether a cell such as ``Isolate (Japan)`` says that a language has no known relatives."""
+    return _NO_FAMILY.search(family.replace("_", " ")) is not None
+
 
 def are_iso_codes(labels: Iterable[str], glottolog: Glottolog) -> bool:
     """Tell whether the labels of three letters are ISO codes. Half of all such strings are one by chance."""
@@ -44,43 +54,54 @@ def are_iso_codes(labels: Iterable[str], glottolog: Glottolog) -> bool:
 
 def identify(records: Sequence[Record], glottolog: Glottolog) -> list[Record]:
     """Fill in each missing Glottocode from the ISO code, the label or the name."""
-    labels_are_iso = are_iso_codes((record.label for record in records), glottolog)
+    pairs = zip(records, _look_up(records, glottolog), strict=True)
+    return [record._replace(glottocode=code or record.glottocode) for record, (code, _) in pairs]
 
-    def code_of(record: Record) -> str:
-        label = record.label
-        is_short = _THREE_LETTERS.fullmatch(label)
-        return (
-            glottolog.code_of_iso(record.iso)
-            or glottolog.code_in(label)
-            or (glottolog.code_of_iso(label.lower()) if is_short and labels_are_iso else "")
-            or (glottolog.code_of_name(record.name, record.family) if record.name else "")
-            or (glottolog.code_of_name(label, record.family) if len(label) > 2 and not is_short else "")
+
+def namesake_notes(records: Sequence[Record], glottolog: Glottolog) -> list[str]:
+    """Name the languages whose family rests on a name that others share, and those that it left open."""
+    doubtful, unsettled = [], []
+    for record, (code, name) in zip(records, _look_up(records, glottolog), strict=True):
+        if name and code:
+            languoid = glottolog.languoids[code]
+            if record.family not in languoid.lineage and glottolog.is_doubtful(name, code, record.point):
+                doubtful.append(f"{record.label} ({languoid.family})")
+        elif name and not record.family and len(families := glottolog.families_called(name)) > 1:
+            unsettled.append(f"{record.label} ({' or '.join(families)})")
+    notes = []
+    if doubtful:
+        # All are named, since one language in a wrong family changes that family's ancestor.
+        notes.append(
+            f"Found in Glottolog by a name that other languages may share: {', '.join(doubtful)}. "
+            "If a family is wrong, add a glottocode or family column."
         )
-
-    known = glottolog.languoids
-    return [
-        record
-        if record.glottocode in known
-        else record._replace(glottocode=code_of(record) or record.glottocode)
-        for record in records
-    ]
+    if unsettled:
+        notes.append(
+            f"Several languages have each of these names: {listing(unsettled, 20)}. "
+            "Say which is meant by a glottocode or family column, or by coordinates."
+        )
+    return notes
 
 
 def place(records: Sequence[Record], glottolog: Glottolog) -> Languages:
     """Complete the records from Glottolog. A language that nothing places has an empty family."""
-    found = [glottolog.languoids.get(record.glottocode) for record in records]
-    lineages = [languoid.lineage if languoid else None for languoid in found]
+    languoids = [glottolog.languoids.get(record.glottocode) for record in records]
+    lineages = [languoid.lineage if languoid else None for languoid in languoids]
     shared = _lineages_of_groups(records, lineages)
     names, families, paths, numbers = [], [], [], []
-    for record, languoid, lineage in zip(records, found, lineages, strict=True):
-        is_coded = languoid is not None and record.label.lower() in (languoid.code, record.iso)
-        is_coded |= languoid is not None and glottolog.code_of_iso(record.label) == languoid.code
-        names.append(record.name or (languoid.name if languoid and is_coded else record.label))
+    for record, languoid, lineage in zip(records, languoids, lineages, strict=True):
+        name, family = record.name or record.label, ""
+        if languoid:
+            family = languoid.family
+            codes = (record.label.lower(), glottolog.code_of_iso(record.label))
+            if not record.name and (languoid.code in codes or record.iso == record.label.lower()):
+                name = languoid.name
         if any(record.groups) and (lineage is None or (lineage and lineage[0] in UNPLACED)):
             lineage = _place_by_groups(record.groups, shared) or lineage
-        family = lineage[0] if lineage else languoid.name if languoid else ""
+            family = lineage[0] if lineage else family
         if record.family:
-            family = names[-1] if fold(record.family) in _NO_FAMILY else record.family
+            family = name if means_no_family(record.family) else record.family
+        names.append(name)
         families.append("other" if record.groups[0] == "other" else family)
         paths.append(lineage or ())
         language = glottolog.language_of.get(record.glottocode, "")
@@ -103,14 +124,33 @@ def place(records: Sequence[Record], glottolog: Glottolog) -> Languages:
 def common_lineage(lineages: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
     """Return the clades that all the lineages start with."""
     lineages = list(lineages)
-    first, last = min(lineages, default=()), max(lineages, default=())
-    return first[: next((i for i, clade in enumerate(first) if clade != last[i]), len(first))]
+    lowest, highest = min(lineages, default=()), max(lineages, default=())
+    # What the first and the last in the alphabet share, all between them share too.
+    return lowest[: next((i for i, clade in enumerate(lowest) if clade != highest[i]), len(lowest))]
+
+
+def _look_up(records: Sequence[Record], glottolog: Glottolog) -> Iterator[tuple[str, str]]:
+    """Yield each record's Glottocode or nothing, and the name that was looked up if no code settled it."""
+    labels_are_iso = are_iso_codes((record.label for record in records), glottolog)
+    for record in records:
+        label, name = record.label, ""
+        is_short = _THREE_LETTERS.fullmatch(label)
+        code = (
+            (record.glottocode if record.glottocode in glottolog.languoids else "")
+            or glottolog.code_of_iso(record.iso)
+            or glottolog.code_in(label)
+            or (glottolog.code_of_iso(label.lower()) if is_short and labels_are_iso else "")
+        )
+        for candidate in (record.name, label if len(label) > 2 and not is_short else ""):
+            if candidate and not code:
+                name, code = candidate, glottolog.code_of_name(candidate, record.family, record.point)
+        yield code, name
 
 
 def _point(record: Record, languoid: Languoid | None) -> tuple[float, float]:
     """Return the record's coordinates if it has both, and else Glottolog's."""
-    if not math.isnan(record.latitude + record.longitude):
-        return record.latitude, record.longitude
+    if not math.isnan(sum(record.point)):
+        return record.point
     if languoid and languoid.latitude and languoid.longitude:
         return float(languoid.latitude), float(languoid.longitude)
     return math.nan, math.nan
@@ -139,7 +179,7 @@ def _place_by_groups(
     groups: tuple[str, ...], shared: dict[tuple[str, ...], tuple[str, ...]]
 ) -> tuple[str, ...]:
     """Place a language with its nearest classified relatives, in its own groups from there on."""
-    if fold(groups[0]) in _NO_FAMILY:
+    if means_no_family(groups[0]):
         return ()
     depth = next((depth for depth in (3, 2, 1) if groups[depth - 1] and groups[:depth] in shared), 0)
     return tuple(dict.fromkeys((*shared.get(groups[:depth], ()), *filter(None, groups[depth:]))))

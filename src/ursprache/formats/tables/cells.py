@@ -13,9 +13,14 @@ from ursprache.core.trait import Trait
 from ursprache.core.words import listing
 
 WORD_ORDERS = ("SOV", "SVO", "VSO", "VOS", "OVS", "OSV")
-MISSING = frozenset({"", "?", "-", "na", "n/a", "n.a", "#n/a", "nan", "<na>"})
+MISSING = frozenset(
+    {"", "?", "??", "???", "-", "na", "n/a", "n.a", "#n/a", "nan", "<na>", "n.d", "no data", "missing data"}
+)
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
+# corHMM writes 0&1 for either state. Between words, the sign may as well mean a state "both".
+_EITHER = re.compile(r"(\w|\d+)(&(\w|\d+))+")
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _DASHES = frozenset("‐‑‒–—−")
 
 
@@ -36,16 +41,11 @@ def trait_from_cells(
     marks for no value.
     """
     tally = Counter(cells)
-    parts = {cell: [cell] if cell in declared else list(map(_spelling, cell.split("|"))) for cell in tally}
+    parts = {cell: [cell] if cell in declared else _alternatives(cell) for cell in tally}
     spellings: Counter[str] = Counter()
     for cell, count in tally.items():
         spellings.update(dict.fromkeys(parts[cell], count))
-    blanks = {"", *(_key(_spelling(mark)) for mark in missing)} if missing else set(MISSING)
-    if "+" in spellings and not missing:
-        blanks.remove("-")
-    # Databases write NULL for no value, while a typologist's "null" is a state.
-    if "NULL" in spellings and "null" not in spellings and not missing:
-        blanks.add("null")
+    blanks = {"", *(_key(_spelling(mark)) for mark in missing)} if missing else _usual_marks(key, spellings)
     names = {_key(state): state for state in declared}
     for spelling in sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling)):
         if _key(spelling) not in blanks:
@@ -60,15 +60,48 @@ def trait_from_cells(
         )
     patterns = np.zeros((len(tally), len(states)), dtype=bool)
     for pattern, cell in zip(patterns, tally, strict=True):
-        found = [part if part in declared else names.get(_key(part)) for part in parts[cell] if part]
-        if None not in found:
-            pattern[[states.index(state) for state in found]] = True
+        meant = [part if part in declared else names.get(_key(part)) for part in parts[cell] if part]
+        if None not in meant:
+            pattern[[states.index(state) for state in meant]] = True
     number = {cell: index for index, cell in enumerate(tally)}
     cell_index, state_index = patterns[np.fromiter(map(number.__getitem__, cells), int, len(cells))].nonzero()
     allowed = np.zeros((size, len(states)), dtype=bool)
     allowed[rows[cell_index], state_index] = True
-    allowed[~allowed.any(axis=1)] = True
-    return Trait(key, name, states, allowed)
+    has_value = allowed.any(axis=1)
+    allowed[~has_value] = True
+    marks = {cell: count for cell, count in tally.most_common() if not patterns[number[cell]].any()}
+    remarks = []
+    if "NA" in states and "NA" not in declared and not missing:
+        remarks.append(f"NA is a state of {key}, since AN is one. --missing NA makes it no value.")
+    if len(states) > max(5, 0.6 * has_value.sum()) and all(map(_NUMBER.fullmatch, states)):
+        remarks.append(
+            f"{key} has {len(states)} different numbers for {has_value.sum()} languages, so it is not categorical: "
+            "each number counts as an unrelated state. Group them into a few classes, in the table or by --recode."
+        )
+    return Trait(
+        key, name, states, allowed, missing=marks, coded=int(has_value.sum()), remarks=tuple(remarks)
+    )
+
+
+def _usual_marks(key: str, spellings: Collection[str]) -> set[str]:
+    """Return the marks for no value, less those that the rest of the column shows to be states."""
+    marks = set(MISSING)
+    if "+" in spellings:
+        marks.remove("-")
+    # Noun-adjective beside adjective-noun.
+    if "AN" in spellings:
+        marks.remove("na")
+    # North America beside South America, or one of R's missing values.
+    elif "NA" in spellings and "SA" in spellings:
+        raise UrspracheError(f"Is NA a state of {key}? Give --missing '?' if it is, and --missing NA if not.")
+    # Databases write NULL for no value, while a typologist's "null" is a state.
+    if "NULL" in spellings and "null" not in spellings:
+        marks.add("null")
+    return marks
+
+
+def _alternatives(cell: str) -> list[str]:
+    return [_spelling(part) for part in cell.split("&" if _EITHER.fullmatch(cell) else "|")]
 
 
 def _spelling(part: str) -> str:

@@ -1,6 +1,5 @@
 """Reading a list of pairs of traits."""
 
-import csv
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -10,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from ursprache.core.errors import UrspracheError
 from ursprache.core.words import counted, listing
 from ursprache.formats.dataset import Dataset
+from ursprache.formats.tables.lines import SEPARATORS, WORKBOOKS, Line, only_sheet, split_text
 from ursprache.formats.text import read_text, tidy
 
 Pairs: TypeAlias = str | os.PathLike[str] | Iterable[Sequence[str]]
@@ -38,20 +38,24 @@ def read_pairs(given: Pairs, dataset: Dataset) -> PairList:
             return error
 
     def traits_in(cells: list[str]) -> list[str]:
-        return [found for found in map(find, cells) if isinstance(found, str)]
+        return [trait for trait in map(find, cells) if isinstance(trait, str)]
 
-    def split(text: str) -> list[str]:
-        # Spaces also stand inside names and remarks, so they are the last resort.
-        readings = [_split(text, mark) for mark in ",;\t|+" if mark in text] or [_cells([text])]
-        best = max(readings, key=count)
-        return best if count(best) else max(best, _split(text, " "), key=count)
-
-    def count(cells: list[str]) -> int:
-        return min(len(traits_in(cells)), 2)
+    def score(lines: list[Line]) -> tuple[int, bool]:
+        cells = [cell for _, cells in lines for cell in cells if cell]
+        return min(len(traits_in(cells)), 2), len(cells) != 1
 
     name, rows = _rows(given)
-    filled = (split(row) if isinstance(row, str) else _cells(row) for row in rows)
-    lines = [(number, cells) for number, cells in enumerate(filled, 1) if cells and cells[0][0] != "#"]
+    lines = []
+    for number, row in rows:
+        if isinstance(row, str):
+            # Lists that are typed by hand change their separator from line to line.
+            values = [
+                cell for _, cells in split_text(row, name, score, SEPARATORS + "+")[0] for cell in cells
+            ]
+        else:
+            values = [tidy(str(value)) for value in row]
+        if (cells := list(filter(None, values))) and not cells[0].startswith("#"):
+            lines.append((number, cells))
     pairs: dict[frozenset[str], tuple[str, str]] = {}
     skipped, repeats = [], 0
     for number, cells in lines:
@@ -64,43 +68,30 @@ def read_pairs(given: Pairs, dataset: Dataset) -> PairList:
             repeats += frozenset(ids) in pairs
             pairs.setdefault(frozenset(ids), (ids[0], ids[1]))
         elif len(ids) < 2 and len(traits) < len(cells):
-            unknown = next(found for found in map(find, cells) if not isinstance(found, str))
+            unknown = next(error for error in map(find, cells) if not isinstance(error, str))
             raise UrspracheError(f"{place}: {unknown} {_FORM}")
         else:
             fault = "pairs a trait with itself" if len(traits) == 2 else f"names {counted(len(ids), 'trait')}"
             raise UrspracheError(f"{place} {fault}: {listing(ids)}. {_FORM}")
     if not pairs:
         raise UrspracheError(f"{name} holds no pair. {_FORM}")
-    notes = [f"Taken for a heading in {name}: {listing(skipped, 3)}."] * bool(skipped)
-    notes += [f"Left out of {name}: {counted(repeats, 'repeat')} of a pair."] * bool(repeats)
+    notes = []
+    if skipped:
+        notes.append(f"Taken for a heading in {name}: {listing(skipped, 3)}.")
+    if repeats:
+        notes.append(f"Left out of {name}: {counted(repeats, 'repeat')} of a pair.")
     return PairList(list(pairs.values()), notes)
 
 
-def _rows(given: Pairs) -> tuple[str, Iterable[str | Iterable[object]]]:
-    """Return a name for the input, and each of its lines as a text or as cells."""
+def _rows(given: Pairs) -> tuple[str, Iterable[tuple[int, str | Iterable[object]]]]:
+    """Return a name for the input, and the number of each line with its text or its cells."""
     import pandas as pd
 
     if not isinstance(given, str | os.PathLike):
-        return "the pairs", given.to_numpy() if isinstance(given, pd.DataFrame) else given
+        return "the pairs", enumerate(given.to_numpy() if isinstance(given, pd.DataFrame) else given, 1)
     path = Path(given).expanduser()
     if not path.is_file():
         raise UrspracheError(f"--pairs takes a file, and there is none at {path}. {_FORM}")
-    if path.suffix.casefold() == ".xlsx":
-        try:
-            sheet = pd.read_excel(path, header=None, dtype=str, keep_default_na=False, engine="openpyxl")
-        # A damaged workbook fails in the zip, XML or style readers, each with errors of its own.
-        except Exception as error:
-            raise UrspracheError(f"Cannot read {path.name} as a workbook ({error}). Save it again.") from None
-        return path.name, sheet.to_numpy()
-    return path.name, read_text(path).splitlines()
-
-
-def _split(text: str, mark: str) -> list[str]:
-    try:
-        return _cells(next(csv.reader([text], delimiter=mark, skipinitialspace=True)))
-    except csv.Error as error:
-        raise UrspracheError(f"Cannot read the pairs: {error}. {_FORM}") from None
-
-
-def _cells(row: Iterable[object]) -> list[str]:
-    return [cell for value in row if (cell := tidy(str(value)))]
+    if path.suffix.lower() in WORKBOOKS:
+        return path.name, only_sheet(path)
+    return path.name, enumerate(read_text(path).splitlines(), 1)

@@ -1,8 +1,8 @@
-"""Tables with one row per language."""
+"""Turning a table into languages and traits."""
 
 import functools
 import hashlib
-import re
+import itertools
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
@@ -14,55 +14,59 @@ from ursprache.core.trait import Trait
 from ursprache.core.words import counted, fold, listing
 from ursprache.formats.dataset import Column, Dataset
 from ursprache.formats.languages.glottolog import Glottolog
-from ursprache.formats.languages.placing import Record, identify, place
+from ursprache.formats.languages.placing import Record, identify, means_no_family, namesake_notes, place
 from ursprache.formats.tables.cells import MISSING, trait_from_cells
 from ursprache.formats.tables.coordinates import read_number
-from ursprache.formats.tables.grids import NAMING_ROLES, ROLES, Grid, Line
+from ursprache.formats.tables.grids import Grid
+from ursprache.formats.tables.layouts import NEXT_VALUE, one_row_per_language
+from ursprache.formats.tables.lines import Line
+from ursprache.formats.tables.roles import NAMING_ROLES, PLACES, REMARKS, settle_roles
+from ursprache.formats.tables.roles import find_roles as find_roles
 
-_REMARKS = frozenset(
-    {"note", "notes", "comment", "comments", "remark", "remarks", "source", "sources", "reference"}
-    | {"references", "macroarea", "area", "country", "walscode", "index", "no", "nr", "unnamed0", "#"}
-    | {title for titles in ROLES.values() for title in titles}
-)
 _FOOTERS = frozenset({"total", "totals", "grandtotal", "sum", "count"})
-_FEATURE_TITLES = ("parameterid", "featureid", "parameter", "feature", "variable", "trait")
-_UNITS = re.compile(r" ?\(.*\)$")
 _NUMBERS = ("latitude", "longitude", "years_ago")
+_UNKNOWN = MISSING | {"unknown", "not known"}
+# These are also names or ISO codes of languages.
+_NAMES_LIKE_MARKS = frozenset({"nan", "Na"})
 
 
 def read_table(grid: Grid, name: str, glottolog: Glottolog, missing: Collection[str] = ()) -> Dataset:
     """Turn a grid into languages and traits. Rows that name the same language merge."""
-    grid = _widened(grid)
-    roles = _roles(grid)
     lines = [line for line in grid.lines if line[1] != grid.header and not _is_comment(line[1])]
-    records = read_records(lines, roles, name)
-    skipped = [
-        Fate(record.label or f"line {number}", "row", "dropped", "names no language")
-        for record, (number, _) in zip(records, lines, strict=True)
-        if not _is_language(record)
-    ]
-    kept = [
-        (record, cells) for record, (_, cells) in zip(records, lines, strict=True) if _is_language(record)
-    ]
-    if not kept:
+    grid = one_row_per_language(grid._replace(lines=lines), name, glottolog)
+    roles = grid.roles or settle_roles(grid.header, grid.rows)
+    records, lines, skipped = [], [], []
+    for record, line in zip(read_records(grid.lines, roles, name), grid.lines, strict=True):
+        if _is_language(record):
+            records.append(record)
+            lines.append(line)
+        else:
+            skipped.append(Fate(record.label or f"line {line[0]}", "row", "dropped", "names no language"))
+    if not records:
         raise UrspracheError(f"{name} has no rows with a language below its header.")
-    merged, rows = merge_records([record for record, _ in kept])
-    repeated = [merged[row].label for row, count in sorted(Counter(rows).items()) for _ in range(count - 1)]
-    reason = "repeats another row; where they disagree, the language has either value"
-    skipped += [Fate(label, "row", "dropped", reason) for label in repeated]
-    notes = [
-        f"Merged {counted(len(repeated), 'row')} with another of the same language: {listing(repeated)}."
-    ]
+    if "family" in roles:
+        records = _filled_down(records, [cells[roles["family"]] for _, cells in lines], name, glottolog)
+    merged, rows = _merged(records)
+    notes = [*grid.notes, *namesake_notes(merged, glottolog)]
+    if repeats := [
+        merged[row].label for row, count in sorted(Counter(rows).items()) for _ in range(1, count)
+    ]:
+        reason = "repeats another row; where they disagree, the language has either value"
+        skipped += [Fate(label, "row", "dropped", reason) for label in repeats]
+        notes.append(
+            f"Merged {counted(len(repeats), 'row')} with another of the same language: {listing(repeats)}."
+        )
 
-    def read(title: str, position: int) -> Trait:
-        cells = [cells[position] for _, cells in kept]
-        return trait_from_cells(title, title, cells, np.array(rows), len(merged), missing)
+    def read(key: str, title: str, position: int) -> Trait:
+        values = [cells[position].split(NEXT_VALUE) for _, cells in lines]
+        cells, owners = list(itertools.chain(*values)), np.repeat(rows, list(map(len, values)))
+        return trait_from_cells(key, title, cells, owners, len(merged), (*grid.missing, *missing))
 
-    columns = {
-        title: Column(title, functools.partial(read, title, position), is_remark=is_remark)
-        for title, position, is_remark in _trait_columns(grid.header, [cells for _, cells in kept], roles)
-    }
-    content = repr((grid.header, sorted(cells for _, cells in lines))).encode()
+    columns = {}
+    for key, position, is_remark in _trait_columns(grid._replace(lines=lines), roles):
+        title = grid.names.get(key) or key
+        columns[key] = Column(title, functools.partial(read, key, title, position), is_remark=is_remark)
+    naming = next(roles[role] for role in NAMING_ROLES if role in roles)
     return Dataset(
         name,
         place(identify(merged, glottolog), glottolog),
@@ -71,8 +75,10 @@ def read_table(grid: Grid, name: str, glottolog: Glottolog, missing: Collection[
         tuple(record.groups for record in merged),
         has_families=any(record.family for record in merged),
         skipped=tuple(skipped),
-        notes=tuple(notes) if repeated else (),
-        hashes={name: hashlib.sha256(content).hexdigest()},
+        notes=tuple(notes),
+        hashes={name: hashlib.sha256(repr((grid.header, sorted(grid.rows))).encode()).hexdigest()},
+        language_column=(grid.header[naming] or f"column {naming + 1}") if grid.is_titled else "",
+        sheet=grid.sheet,
     )
 
 
@@ -81,14 +87,19 @@ def read_records(lines: Sequence[Line], roles: Mapping[str, int], name: str) -> 
     records, problems = [], []
     for number, cells in lines:
         given = {role: cells[position] for role, position in roles.items()}
-        text = {role: "" if cell in ("?", "-", "NA", "N/A", "#N/A") else cell for role, cell in given.items()}
+        text = {
+            role: cell
+            for role, cell in given.items()
+            if cell.casefold() not in _UNKNOWN or cell in _NAMES_LIKE_MARKS
+        }
         label = given.get("label") or next((text[role] for role in NAMING_ROLES if text.get(role)), "")
         numbers = []
         for role in _NUMBERS:
             try:
                 numbers.append(read_number(given.get(role, ""), role))
             except ValueError as error:
-                problems += [f"line {number}: {error}"] if _is_language(Record(label)) else []
+                if _is_language(Record(label)):
+                    problems.append(f"line {number}: {error}")
         family, subfamily, genus = (text.get(role, "") for role in ("family", "subfamily", "genus"))
         glottocode, iso = (text.get(role, "").lower() for role in ("glottocode", "iso"))
         groups = family, subfamily, genus
@@ -98,7 +109,7 @@ def read_records(lines: Sequence[Line], roles: Mapping[str, int], name: str) -> 
     return _with_one_spelling(records)
 
 
-def merge_records(records: Sequence[Record]) -> tuple[list[Record], list[int]]:
+def _merged(records: Sequence[Record]) -> tuple[list[Record], list[int]]:
     """Return one record per language, sorted by label, and the position there of each given record.
 
     Records are of one language if their labels differ at most in case or in underscores for spaces, and they
@@ -126,75 +137,58 @@ def merge_records(records: Sequence[Record]) -> tuple[list[Record], list[int]]:
             record = records[index]
             label = labels[index] = f"{plain} [{getattr(record, field)}]" if field else plain
             record = record._replace(label=label, name=record.name or (plain if field else ""))
+            # The first row to know a field gives it. Only NaN differs from itself.
             pairs = zip(merged.get(label, record), record, strict=True)
             merged[label] = Record._make(old if old != "" and old == old else new for old, new in pairs)
     row_of = {label: row for row, label in enumerate(sorted(merged))}
     return [merged[label] for label in row_of], [row_of[label] for label in labels]
 
 
-def find_roles(header: Sequence[str]) -> dict[str, int]:
-    """Find the position of each column that is no trait, by its title."""
-    titles = [fold(_UNITS.sub("", title)) for title in header]
-    found = {role: [titles.index(one) for one in known if one in titles] for role, known in ROLES.items()}
-    return {role: positions[0] for role, positions in found.items() if positions}
+def _filled_down(records: list[Record], cells: list[str], name: str, glottolog: Glottolog) -> list[Record]:
+    """Where each family is typed only on the first row of its group, give it to the rows below too.
 
-
-def _widened(grid: Grid) -> Grid:
-    """Give a long table, with a row for each language and feature, a column for each feature."""
-    titles = list(map(fold, grid.header))
-    feature = next((titles.index(title) for title in _FEATURE_TITLES if title in titles), None)
-    if feature is None or "value" not in titles:
-        return grid
-    kept, value = sorted(_roles(grid).values()), titles.index("value")
-    languages: dict[tuple[str, ...], tuple[int, dict[str, list[str]]]] = {}
-    for number, cells in grid.lines:
-        if cells != grid.header:
-            _, found = languages.setdefault(tuple(cells[position] for position in kept), (number, {}))
-            found.setdefault(cells[feature], []).append(cells[value])
-    features = sorted({name for _, found in languages.values() for name in found} - {""})
-    lines = [
-        (number, [*known, *("|".join(sorted(found.get(name, ()))) for name in features)])
-        for known, (number, found) in languages.items()
+    An empty cell may also mean Glottolog's family. So Glottolog must agree, or else the user is asked.
+    """
+    typed = [cell for cell in cells if cell]
+    if not records[0].family or len(set(typed)) < len(typed) or any(map(means_no_family, typed)):
+        return records
+    above: list[str] = list(itertools.accumulate(cells, lambda last, cell: cell or last))
+    completed = [
+        record if cell else record._replace(family=family, groups=(family, *record.groups[1:]))
+        for record, cell, family in zip(records, cells, above, strict=True)
     ]
-    return Grid([*(grid.header[position] for position in kept), *features], lines)
+    blank = [record for record, cell in zip(completed, cells, strict=True) if not cell]
+    for record in identify(blank, glottolog):
+        languoid = glottolog.languoids.get(record.glottocode)
+        if languoid is None or record.family not in languoid.lineage:
+            if len(typed) == 1:
+                return records
+            raise UrspracheError(
+                f"{name} gives {record.label} no family. Is it {record.family}, as above it? "
+                "Type the family on every row, or ? where it is to be Glottolog's."
+            )
+    return completed
 
 
-def _roles(grid: Grid) -> dict[str, int]:
-    """Find the roles, and decide which column labels the languages where the titles leave it open."""
-    roles = find_roles(grid.header)
-    columns = {position: [cells[position] for _, cells in grid.lines] for position in roles.values()}
-    if "label" in roles and fold(grid.header[roles["label"]]) == "id":
-        is_serial = all(cell.isdigit() for cell in columns[roles["label"]] if cell)
-        if is_serial and not roles.keys().isdisjoint(NAMING_ROLES[1:]):
-            del roles["label"]
-    for role in ("latitude", "longitude"):
-        # A trait may be called "long" or "lat".
-        is_short = role in roles and len(grid.header[roles[role]]) <= 4
-        if is_short and not {"latitude", "longitude"} <= roles.keys():
-            del roles[role]
-    if roles.keys().isdisjoint(NAMING_ROLES):
-        free = (position for position in range(len(grid.header)) if position not in roles.values())
-        filled = (position for position in free if any(cells[position] for _, cells in grid.lines))
-        roles["label"] = next(filled, 0)
-    return roles
+def _trait_columns(grid: Grid, roles: Mapping[str, int]) -> list[tuple[str, int, bool]]:
+    """Return the ID and position of each column without a role, and whether it is only a remark.
 
-
-def _trait_columns(
-    header: Sequence[str], rows: Sequence[Sequence[str]], roles: Mapping[str, int]
-) -> list[tuple[str, int, bool]]:
-    """Return the title and position of each other column, and whether it is only a remark."""
+    Columns that share a title are numbered, so that none is taken for another.
+    """
+    titles = {at: title for at, title in enumerate(grid.header) if at not in roles.values()}
+    coded = [
+        at
+        for at in titles
+        if titles[at] and any(cells[at].casefold() not in MISSING for _, cells in grid.lines)
+    ]
+    traits = {at for at in coded if fold(titles[at]) not in REMARKS}
+    traits = traits or {at for at in coded if fold(titles[at]) in PLACES}
+    sharing, seen = Counter(titles.values()), Counter[str]()
     columns = []
-    seen: Counter[str] = Counter()
-    for position, title in enumerate(header):
-        if position not in roles.values():
-            is_empty = all(cells[position].casefold() in MISSING for cells in rows)
-            is_remark = not title or is_empty or fold(title) in _REMARKS
-            title = title or f"column {position + 1}"
-            seen[title] += 1
-            if seen[title] > 1 and not is_remark:
-                raise UrspracheError(f"The table has two columns called {title!r}. Rename one of them.")
-            if seen[title] == 1:
-                columns.append((title, position, is_remark))
+    for position, title in titles.items():
+        seen[title] += 1
+        key = f"{title} ({seen[title]})" if sharing[title] > 1 else title
+        columns.append((key if title else f"column {position + 1}", position, position not in traits))
     return columns
 
 

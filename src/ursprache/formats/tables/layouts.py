@@ -1,0 +1,88 @@
+"""Turning tables of other shapes into one with a row for each language and a column for each trait."""
+
+import math
+import re
+
+from ursprache.core.errors import UrspracheError
+from ursprache.core.words import fold, listing
+from ursprache.formats.languages.glottolog import Glottolog
+from ursprache.formats.tables.grids import Grid
+from ursprache.formats.tables.roles import NAMING_ROLES, REMARKS, find_roles, settle_roles
+
+# Stands between the values of a language that has several rows for a feature. No tidy cell holds it.
+NEXT_VALUE = "\n"
+# Titles of columns that say which feature a row is about, from the most like an ID to the most like a name.
+_FEATURE_TITLES = ("parameterid", "featureid", "id", "parameter", "feature", "variable", "trait", "name")
+_SHARE = re.compile(r"[01]|[01]?[.,]\d+")
+
+
+def one_row_per_language(grid: Grid, name: str, glottolog: Glottolog) -> Grid:
+    """Reshape a long table, or one whose languages are in the columns. Leave any other as it is."""
+    titles = list(map(fold, grid.header))
+    about_features = [titles.index(title) for title in _FEATURE_TITLES if title in titles]
+    feature = next((at for at in about_features if titles[at] not in ("id", "name")), None)
+    if feature is not None and "value" in titles:
+        return _widened(grid, feature, about_features, titles.index("value"))
+    others = [at for at, title in enumerate(titles) if at and title not in {*REMARKS, *_FEATURE_TITLES}]
+    if len(others) > 2 and 2 * sum(glottolog.knows(grid.header[at]) for at in others) > len(others):
+        labels = [cells[0] for cells in grid.rows]
+        if 2 * sum(map(glottolog.knows, labels)) < len(labels):
+            return _transposed(grid, name, others, about_features or [0])
+    _refuse_probabilities(grid, name, others)
+    return grid
+
+
+def _widened(grid: Grid, feature: int, about_features: list[int], value: int) -> Grid:
+    """Give a table with a row for each language and feature a column for each feature."""
+    lines = [line for line in grid.lines if line[1] != grid.header]
+
+    def distinct(*positions: int) -> int:
+        return len({tuple(cells[at] for at in positions) for _, cells in lines})
+
+    # A column called ID or Name may be the language's, the feature's or, if it never repeats, the row's own.
+    of_feature = [at for at in about_features if distinct(at) == distinct(at, feature) == distinct(feature)]
+    header = ["" if at in of_feature else title for at, title in enumerate(grid.header)]
+    of_row = [at for at in about_features if distinct(at) == len(lines) and distinct(feature) > 1]
+    without = ["" if at in of_row else title for at, title in enumerate(header)]
+    header = header if find_roles(without).keys().isdisjoint(NAMING_ROLES) else without
+    kept = sorted(settle_roles(header, grid.rows).values())
+    languages: dict[tuple[str, ...], tuple[int, dict[str, list[str]]]] = {}
+    for number, cells in lines:
+        _, values = languages.setdefault(tuple(cells[at] for at in kept), (number, {}))
+        values.setdefault(cells[of_feature[0]], []).append(cells[value])
+    names = dict(sorted({(cells[of_feature[0]], cells[of_feature[-1]]) for _, cells in lines} - {("", "")}))
+    wide = [
+        (number, [*described, *(NEXT_VALUE.join(sorted(values.get(key, ()))) for key in names)])
+        for described, (number, values) in languages.items()
+    ]
+    return grid._replace(header=[*(grid.header[at] for at in kept), *names], lines=wide, names=names)
+
+
+def _transposed(grid: Grid, name: str, languages: list[int], about_features: list[int]) -> Grid:
+    """Turn the columns of languages into rows. Each keeps its column's number in place of a line number."""
+    rows = grid.rows
+    return grid._replace(
+        header=["language", *(cells[about_features[0]] for cells in rows)],
+        lines=[(at + 1, [grid.header[at], *(cells[at] for cells in rows)]) for at in languages],
+        is_titled=False,
+        names={cells[about_features[0]]: cells[about_features[-1]] for cells in rows},
+        notes=(f"{name} has a column for each language, and a row for each trait.",),
+    )
+
+
+def _refuse_probabilities(grid: Grid, name: str, columns: list[int]) -> None:
+    """Refuse a table with a column for each state, whose rows sum to 1 and hold some fraction."""
+    has_fraction = False
+    for cells in grid.rows:
+        if not all(_SHARE.fullmatch(cells[at]) for at in columns):
+            return
+        shares = [float(cells[at].replace(",", ".")) for at in columns]
+        if not math.isclose(sum(shares), 1, abs_tol=0.02):
+            return
+        has_fraction |= max(shares) < 1
+    if has_fraction:
+        states = [grid.header[at] for at in columns]
+        raise UrspracheError(
+            f"{name} seems to give each language's probabilities of {listing(states)}, which cannot be used. "
+            f"Put the states in one column, and write {'|'.join(states[:2])} for a language that has either."
+        )
