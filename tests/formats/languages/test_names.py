@@ -51,9 +51,9 @@ def test_coordinates_or_a_family_settle_a_namesake_and_else_the_user_is_asked():
     placed = families("language,lat,lon,t\nBai,26,100,x\nAinu,43,143,y\nIka,10.7,-73.8,x\nSpanish,19,-99,y\n")
     assert placed == {"Bai": "Sino-Tibetan", "Ainu": "Ainu", "Ika": "", "Spanish": "Indo-European"}
     assert table("language,family,t\nAinu,Turkic,x\n").languages.lineage[0][0] == "Turkic"
-    doubtful, unsettled = table("language,t\nAinu,x\nBai,y\nPolish,x\n").notes
+    doubtful, unsettled = table("language,t\nTonga,x\nBai,y\nPolish,x\n").notes
     assert "share: Bai (Atlantic-Congo)." in doubtful
-    assert "Ainu (Ainu or Turkic)" in unsettled
+    assert "Tonga (Atlantic-Congo or " in unsettled
 
 
 @pytest.mark.parametrize("columns", [["Name"], ["Name", "Latitude", "Longitude"]])

@@ -39,8 +39,8 @@ _RENAMED = {
     "South Bird's Head": "South Bird's Head Family", "Lower Sepik-Ramu, Lower Sepik": "Lower Sepik",
 }  # fmt: skip
 _OLD_START = re.compile(rf"^({'|'.join(_RENAMED)})(?=,|$)")
-# A language that is further than this from a row's coordinates may well be another of the same name.
-_NEAR_KM = 1000
+# A row's coordinates confirm a language that is close to them, and speak against one that is far.
+_CLOSE_KM, _FAR_KM = 300, 1000
 _INVERTED = re.compile(r"([^,(]+)[,(]([^,(]+)")
 _GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z0-9]{4}\d{4}(?![a-z0-9])")
 _BETWEEN_WORDS = re.compile(r"[ ()/-]+")
@@ -107,30 +107,22 @@ class Glottolog:
     def code_of_name(self, name: str, family: str = "", point: Point = NOWHERE) -> str:
         """Return the Glottocode that a name means, or nothing if it fits none or several.
 
-        If ``family`` is one of Glottolog's clades, only what lies in it counts. Among namesakes the nearest to
-        ``point`` wins, then the everyday meaning of the name, then a language over a dialect or a group, and
-        then the exact spelling.
+        If ``family`` is one of Glottolog's clades, only what lies in it counts, and else what is near ``point``.
+        Then the everyday meaning of the name wins, then anything over a dialect, then the exact spelling, and
+        then a language over a group.
         """
         named = self._named(name)
-        if family in self.sizes and family:
+        if family and family in self.sizes:
             named = [languoid for languoid in named if family in languoid.lineage]
         elif named and not math.isnan(sum(point)):
-            for candidates in (named, self._rivals(name, named[0])):
-                if near := [languoid for languoid in candidates if languoid.distance(point) < _NEAR_KM]:
-                    nearest = min(near, key=lambda languoid: languoid.distance(point))
-                    named = [languoid for languoid in near if languoid.family == nearest.family]
-                    # Within a family, a language still goes before a dialect that is a little nearer.
-                    named = [min(named, key=lambda one: (not self._is_language(one), one.distance(point)))]
-                    break
-            else:
-                is_chance = self._may_be_chance(name, named[0])
-                named = [one for one in named if not (is_chance and one.distance(point) > _NEAR_KM)]
+            named = self._near(name, named, point)
         ranks = [
             (
                 languoid.code == self._usual_code(name),
                 languoid.path != "Bookkeeping",
-                self._is_language(languoid),
+                not self._is_dialect(languoid),
                 languoid.name.casefold() == name.casefold(),
+                self._is_language(languoid),
             )
             for languoid in named
         ]
@@ -139,10 +131,12 @@ class Glottolog:
     def is_doubtful(self, name: str, code: str, point: Point) -> bool:
         """Tell whether a name may well mean a language of another family than the one found for it."""
         languoid = self.languoids[code]
-        if not math.isnan(distance := languoid.distance(point)):
-            return distance > _NEAR_KM or languoid not in self._named(name)
-        is_shared = self._may_be_chance(name, languoid) or bool(self._rivals(name, languoid))
-        return is_shared and code != self._usual_code(name)
+        rivals = self._rivals(name, languoid)
+        if languoid.distance(point) > _FAR_KM or languoid not in self._named(name):
+            return True
+        if languoid.distance(point) < _CLOSE_KM:
+            return any(rival.distance(point) < _CLOSE_KM for rival in rivals)
+        return code != self._usual_code(name) and (bool(rivals) or self._may_be_chance(name, languoid))
 
     def families_called(self, name: str) -> list[str]:
         """Return the families in which something has this name."""
@@ -156,6 +150,22 @@ class Glottolog:
         usual = self.languoids.get(self._usual_code(name))
         return list(dict.fromkeys([usual, *named])) if usual else named
 
+    def _near(self, name: str, named: list[Languoid], point: Point) -> list[Languoid]:
+        """Keep the namesake nearest to a point, or failing that the nearest rival."""
+        for candidates in (named, self._rivals(name, named[0])):
+            if near := [languoid for languoid in candidates if languoid.distance(point) < _FAR_KM]:
+                near.sort(key=lambda languoid: languoid.distance(point))
+                # A language goes before a dialect or a group of its own family that is a little nearer.
+                return [
+                    max((other for other in near if other.family == near[0].family), key=self._is_language)
+                ]
+        # Spanish may be spoken anywhere, but a short name far from home is another language's.
+        return [
+            languoid
+            for languoid in named
+            if not (languoid.distance(point) > _FAR_KM and self._may_be_chance(name, languoid))
+        ]
+
     def _rivals(self, name: str, languoid: Languoid) -> list[Languoid]:
         """Find what else has the name, in other families. ``Central Bai`` is a rival of ``Bai``."""
         others = (*self._named(name), *self._by_word.get(fold(name), ()))
@@ -163,7 +173,10 @@ class Glottolog:
 
     def _may_be_chance(self, name: str, languoid: Languoid) -> bool:
         """Short names recur across the world, and so do the names of villages that dialects bear."""
-        return len(fold(name)) <= 4 or self.language_of.get(languoid.code, languoid.code) != languoid.code
+        return len(fold(name)) <= 4 or self._is_dialect(languoid)
+
+    def _is_dialect(self, languoid: Languoid) -> bool:
+        return self.language_of.get(languoid.code, languoid.code) != languoid.code
 
     def _is_language(self, languoid: Languoid) -> bool:
         return self.language_of.get(languoid.code) == languoid.code
@@ -192,11 +205,8 @@ class Glottolog:
     def _by_word(self) -> dict[str, list[Languoid]]:
         """Languages and groups by each folded word of a name that has several."""
         index: dict[str, list[Languoid]] = {}
-        for code, languoid in self.languoids.items():
-            if (
-                self.language_of.get(code, code) == code
-                and len(words := _BETWEEN_WORDS.split(languoid.name)) > 1
-            ):
+        for languoid in self.languoids.values():
+            if not self._is_dialect(languoid) and len(words := _BETWEEN_WORDS.split(languoid.name)) > 1:
                 for word in words:
                     index.setdefault(fold(word), []).append(languoid)
         return index

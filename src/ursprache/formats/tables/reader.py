@@ -152,15 +152,15 @@ def _filled_down(records: list[Record], cells: list[str], name: str, glottolog: 
     typed = [cell for cell in cells if cell]
     if not records[0].family or len(set(typed)) < len(typed) or any(map(means_no_family, typed)):
         return records
-    above: list[str] = list(itertools.accumulate(cells, lambda last, cell: cell or last))
-    completed = [
-        record if cell else record._replace(family=family, groups=(family, *record.groups[1:]))
-        for record, cell, family in zip(records, cells, above, strict=True)
-    ]
-    blank = [record for record, cell in zip(completed, cells, strict=True) if not cell]
+    completed, blank = list(records), []
+    for index, record in enumerate(records):
+        if not cells[index]:
+            family = completed[index - 1].family
+            completed[index] = record._replace(family=family, groups=(family, *record.groups[1:]))
+            blank.append(completed[index])
     for record in identify(blank, glottolog):
         languoid = glottolog.languoids.get(record.glottocode)
-        if languoid is None or record.family not in languoid.lineage:
+        if record.family and (languoid is None or record.family not in languoid.lineage):
             if len(typed) == 1:
                 return records
             raise UrspracheError(
