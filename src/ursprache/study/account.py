@@ -44,17 +44,19 @@ def no_match(rows: Languages, tips: Languages, origin: str) -> UrspracheError:
     )
 
 
-def with_near_names(fates: Sequence[Fate], known: Sequence[str]) -> list[Fate]:
+def with_near_names(fates: Sequence[Fate], dataset: Dataset) -> list[Fate]:
     """Add to each unmatched row the nearest unmatched tip, and the other way round.
 
-    A row without a family gets the nearest of the ``known`` names.
+    A row without a family gets the nearest name in Glottolog. A database's rows get nothing: most are on no
+    supplied tree, and a similar name is chance.
     """
     rows = {fate.name: fate.language for fate in fates if fate.reason == NO_TIP}
     tips = [fate.language for fate in fates if fate.reason == NO_ROW]
     unplaced = {fate.name: fate.language for fate in fates if fate.reason == NO_FAMILY}
     near = {(NO_ROW, tip): name for tip, name in near_names(tips, list(rows)).items()}
-    near |= {(NO_TIP, rows[name]): tip for name, tip in near_names(list(rows), tips).items()}
-    if unplaced:
+    if not dataset.is_database:
+        known = [languoid.name for languoid in dataset.glottolog.languoids.values()] if unplaced else []
+        near |= {(NO_TIP, rows[name]): tip for name, tip in near_names(list(rows), tips).items()}
         near |= {
             (NO_FAMILY, unplaced[name]): usual for name, usual in near_names(list(unplaced), known).items()
         }

@@ -57,10 +57,7 @@ def assemble(
         else fate._replace(name=fate.name or fate.language)
         for fate in fates
     ]
-    known = (
-        [] if dataset.is_database else [languoid.name for languoid in dataset.glottolog.languoids.values()]
-    )
-    fates = with_near_names(fates, known)
+    fates = with_near_names(fates, dataset)
     fates.sort(key=lambda fate: (fate.kind, fold(fate.language), fate))
     used, *unmatched = summarise(dataset.name, fates, is_database=dataset.is_database)
     trees = f"Trees: {'; '.join(part.summary for part in parts[:12])}{'; and more' if parts[12:] else ''}."

@@ -128,6 +128,17 @@ def test_a_separator_gives_either_state_and_a_comment_sign_inside_a_row_is_text(
     assert values(data) == {"1": "x|y", "2": "C#", "3": "01"}
 
 
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [("ValueTable", "My values,,,\n" + HEADER + ROWS), ("CodeTable", "Key;What;Called;Means\nt-1;t;x;\n")],
+)
+def test_a_table_without_its_header_on_top_is_refused(file, text):
+    dataset()
+    write(f"set/{file}.csv", text)
+    with refused(f"{file}.csv must have .* in its first line"):
+        load_dataset(DataOptions(data="set"))
+
+
 def test_null_holds_in_every_table():
     data = read(
         group={"null": "unknown"}, languages=LANGUAGES.replace("53", "unknown").replace("Võro", "unknown")

@@ -86,8 +86,6 @@ class Table:
             if role not in map(_LANGUAGE_ROLES.get, positions)
         }
         cells = self._first_items(self._read(header, body, positions)).rename(columns=_LANGUAGE_ROLES)
-        if "label" not in cells:
-            raise self.lacking("id")
         cells = cells[cells["label"] != ""]
         lines = list(zip(cells.index + 2, cells.to_numpy().tolist(), strict=True))
         return read_records(
@@ -111,6 +109,11 @@ class Table:
     def _positions(self, header: list[str], terms: tuple[str, ...]) -> dict[str, int]:
         """Find columns by their names or titles, and else by their place in the schema."""
         position_of = {fold(title): position for position, title in reversed(list(enumerate(header)))}
+        # A first line that fits the schema nowhere is a title or a row, so its places mean nothing.
+        fits = len(header) == len(self._columns) and any(
+            column.has_title(title) or not (column.name or column.titles)
+            for column, title in zip(self._columns, header, strict=True)
+        )
         positions = {}
         for term in terms:
             column, titles = self._column_of.get(term), [self.title(term)]
@@ -118,8 +121,10 @@ class Table:
                 titles = [*(title for group in column.titles.values() for title in group), *titles]
             if matches := [position_of[fold(title)] for title in titles if fold(title) in position_of]:
                 positions[term] = matches[0]
-            elif column and len(header) == len(self._columns):
+            elif column and fits:
                 positions[term] = self._columns.index(column)
+            elif term == "id":
+                raise self.lacking(term)
         return positions
 
     @property
