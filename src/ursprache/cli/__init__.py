@@ -1,4 +1,4 @@
-"""The command line: one thin module per command."""
+"""The command line: flags in, text out."""
 
 import io
 import os
@@ -7,14 +7,10 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from ursprache.cli.flags import as_flags
+from ursprache.commands import COMMANDS
 from ursprache.core.errors import UrspracheError
 from ursprache.core.version import __version__
-
-COMMANDS = (
-    *("fit", "correlate", "scan", "paper"),
-    *("compare", "ancestor", "histories", "report"),
-    *("data", "trees", "simulate", "calibrate"),
-)
 
 
 def _shown(default: object) -> str | None:
@@ -23,9 +19,7 @@ def _shown(default: object) -> str | None:
 
 
 def build_app() -> App:
-    """Assemble the commands. Their modules import nothing heavy until they run."""
-    from importlib import import_module
-
+    """Assemble the commands. They import nothing heavy until they run."""
     app = App(
         name="ursprache",
         help="Infer how features of languages change, and what proto-languages were like.",
@@ -37,7 +31,7 @@ def build_app() -> App:
         result_action="return_value",
     )
     for order, name in enumerate(COMMANDS):
-        app.command(getattr(import_module(f"ursprache.cli.{name}"), name), sort_key=order)
+        app.command(as_flags(name), name=name, sort_key=order)
     return app
 
 

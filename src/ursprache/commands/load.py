@@ -1,42 +1,58 @@
 """Opening stored results."""
 
+import os
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
-from ursprache.commands.correlate.command import Correlation
+from ursprache.commands import COMMANDS
 from ursprache.commands.fit.result import Result
-from ursprache.commands.fit.sensitivity import restore
-from ursprache.commands.scan.result import Scan
+from ursprache.commands.interface import Run
+from ursprache.commands.outcome import KINDS
 from ursprache.core.errors import UrspracheError
+from ursprache.core.parsing import Location
 from ursprache.core.words import listing
-from ursprache.models.constraints import PAIRED
-from ursprache.runs.folder import POSTERIOR, Location, read_summary
-from ursprache.runs.storage import read_posterior
+from ursprache.runs.folder import POSTERIOR, SUMMARY, infer_summary, read_summary
 
 
-def load(run: Location) -> Result | Correlation | Scan:
-    """Open the folder of ``fit``, ``correlate`` or ``scan``. One model also opens from its ``posterior.nc``."""
+def load(run: Location) -> Any:
+    """Open the folder that any command wrote, and return the kind of result that the command returns.
+
+    Args:
+        run: The folder. One fitted model also opens from its ``posterior.nc``, or from a folder that holds it.
+    """
     path = Path(run).expanduser()
-    return Scan.load(path) if "scanned" in read_summary(path) else load_models(path)
-
-
-def load_models(run: Location) -> Result | Correlation:
-    """Open what ``fit`` or ``correlate`` stored."""
-    path = Path(run).expanduser()
-    if "log_bayes_factor" not in read_summary(path):
-        return load_fit(path)
-    correlation = Correlation(*(load_fit(path / name) for name in PAIRED))
-    correlation.folder = path
-    return correlation
-
-
-def load_fit(run: Location) -> Result:
-    """Open one fitted model, from its folder or its ``posterior.nc``."""
-    path = Path(run).expanduser()
-    file = path / POSTERIOR if path.is_dir() else path
-    if not file.is_file():
-        inside = sorted(str(found.parent) for found in path.glob(f"*/{POSTERIOR}"))
+    summary = read_summary(path)
+    if not summary and (path.is_file() or (path / POSTERIOR).is_file()):
+        return Result.from_file(path if path.is_file() else path / POSTERIOR)
+    summary = summary or infer_summary(path)
+    if not summary:
+        inside = sorted({str(file.parent) for name in (SUMMARY, POSTERIOR) for file in path.glob(f"*/{name}")})
         hint = f" These folders hold one: {listing(inside)}." if inside else ""
-        raise UrspracheError(f"There is no fitted model in {path}: {file} does not exist.{hint}")
-    result = restore(*read_posterior(file))
-    result.folder = file.parent
+        raise UrspracheError(f"There is no fitted model or other finished result in {path}.{hint}")
+    if summary["kind"] not in COMMANDS:
+        raise UrspracheError(f"{path} was written by a later Ursprache. Upgrade to open it.")
+    # Importing a command enters its result in KINDS.
+    resolve_name(f"ursprache.{COMMANDS[summary['kind']]}")
+    try:
+        result = KINDS[summary["kind"]].read(path, summary)
+    except (OSError, ValueError, KeyError) as error:
+        raise UrspracheError(f"The result in {path} is incomplete or damaged: {error}") from error
+    result.folder = path
     return result
+
+
+def open_result(run: Run) -> Any:
+    """Return a result as it is, or load it from its folder."""
+    return load(run) if isinstance(run, str | os.PathLike) else run
+
+
+def open_fit(run: Run) -> Result:
+    """Like :func:`open_result`, for commands that take one fitted model."""
+    result = open_result(run)
+    if isinstance(result, Result):
+        return result
+    if names := {"correlate": ["independent", "dependent"], "paper": ["main"]}.get(result.kind):
+        places = [f"result.{name}" if result.folder is None else str(result.folder / name) for name in names]
+        raise UrspracheError(f"The result of {result.kind} holds several models. Choose {' or '.join(places)}.")
+    raise UrspracheError(f"The result of {result.kind} holds no fitted model. Give one that fit wrote.")

@@ -1,21 +1,20 @@
 """Writing results so that no interruption and no other run destroys earlier ones."""
 
-import itertools
 import os
+import re
 import secrets
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ursprache.core.errors import UrspracheError
-
 if TYPE_CHECKING:
     import pandas as pd
 
 RESULTS = Path("ursprache-results")
+NEW_FOLDER = RESULTS / "(new)"
+"""As ``out``, it stands for a folder under ``RESULTS`` that the command names."""
 
 
 @contextmanager
@@ -32,7 +31,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic_folder(folder: Path, last: str = "summary.json") -> Iterator[Path]:
+def atomic_folder(folder: Path, last: str) -> Iterator[Path]:
     """Yield a scratch folder whose files all move into ``folder`` if the block ends well.
 
     Nothing in ``folder`` changes until every file is written. The file named ``last`` moves last, so that it
@@ -54,30 +53,6 @@ def atomic_folder(folder: Path, last: str = "summary.json") -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def check_free(folder: Path, overwrite: bool, marks: tuple[str, ...]) -> None:
-    """Refuse a folder that cannot be one, or that holds any of the files ``marks`` unless ``overwrite``."""
-    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
-        raise UrspracheError(f"Cannot write to {folder}: a file is in the way. Give another --out.")
-    taken = [name for name in marks if (folder / name).exists()]
-    if taken and not overwrite:
-        raise UrspracheError(
-            f"{folder} already holds {taken[0]}. Give another --out, or --overwrite to replace what is there."
-        )
-
-
-def new_folder(stem: str) -> Path:
-    """Make a folder that no other run has, named for ``stem`` and the time."""
-    name = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
-    for number in itertools.count(1):
-        folder = RESULTS / (name if number == 1 else f"{name}-{number}")
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
-    return folder
-
-
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
     """Write a table for spreadsheets. Text that they would run as a formula gets a leading apostrophe."""
     safe = table.rename(columns=_as_text)
@@ -85,6 +60,15 @@ def write_csv(table: "pd.DataFrame", path: Path) -> None:
         if kind.kind not in "biuf":
             safe.isetitem(position, safe.iloc[:, position].map(_as_text).to_numpy())
     safe.to_csv(path, index=False, lineterminator="\n")
+
+
+def read_csv(path: Path, text_columns: str = "") -> "pd.DataFrame":
+    """Read what :func:`write_csv` wrote. The columns whose titles match ``text_columns`` stay text."""
+    import pandas as pd
+
+    kinds = {title: str for title in pd.read_csv(path, nrows=0) if re.fullmatch(text_columns, str(title))}
+    table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    return table.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
 
 
 def _as_text(cell: object) -> object:

@@ -1,17 +1,14 @@
-"""The options of a model and of a run: the command line's flags, and the library's keywords."""
+"""The groups of options that several commands share."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any, Self, cast
 
-from cyclopts import Parameter
+from ursprache.core.parsing import EMPTY, Location, Options, Shares, Table, Texts, number, one_of
 
-from ursprache.core.errors import UrspracheError
+SAMPLERS = ("nuts", "metropolis")
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelOptions:
+class ModelOptions(Options):
     """How the trait is taken to change.
 
     Attributes:
@@ -34,71 +31,86 @@ class ModelOptions:
         tree_weights: Give each tree equal weight, or its posterior weight given the trait.
     """
 
-    root: str = "stationary"
+    heading = "Model"
+
+    root: Shares = cast(Any, "stationary")
     prior: str = "adaptive"
     sharing: str | None = None
-    contact: Annotated[bool | None, Parameter(negative="--no-contact")] = None
-    rates: Path | None = None
+    contact: bool | None = None
+    rates: Table | None = None
     constraint: str | None = None
-    tie: tuple[str, ...] = ()
-    zero: tuple[str, ...] = ()
+    tie: Texts = EMPTY
+    zero: Texts = EMPTY
     jump: bool = False
-    hidden: int = 1
-    known: tuple[str, ...] = ()
+    hidden: Annotated[int, number(1)] = 1
+    known: Texts = EMPTY
     tree_weights: str = "equal"
 
-    def __post_init__(self) -> None:
-        for name in ("tie", "zero", "known"):
-            object.__setattr__(self, name, _texts(getattr(self, name)))
-        object.__setattr__(self, "root", ",".join(_texts(self.root)))
-
-    def plain_unless_asked(self) -> "ModelOptions":
+    def plain_unless_asked(self) -> Self:
         """Return these options with common rates and no contact wherever they leave that open."""
         return replace(self, sharing=self.sharing or "common", contact=bool(self.contact))
 
 
-def _texts(value: str | Sequence[str] | Mapping[str, object]) -> tuple[str, ...]:
-    """Turn one text, several, or a dict into texts as the command line gives them."""
-    if isinstance(value, Mapping):
-        return tuple(f"{key}={item}" for key, item in value.items())
-    return (value,) if isinstance(value, str) else tuple(value)
+class SeedOptions(Options):
+    """Where random numbers start.
+
+    Attributes:
+        seed: The same seed gives the same result.
+    """
+
+    seed: Annotated[int, number(0)] = 1
 
 
-@dataclass(frozen=True, kw_only=True)
-class RunOptions:
+class WorkerOptions(Options):
+    """Where the jobs run. That has no effect on their results.
+
+    Attributes:
+        workers: How many cores to use. By default, all.
+        scheduler: The address of a Dask scheduler to send the work to.
+    """
+
+    heading = "Workers"
+
+    workers: Annotated[int | None, number(1)] = None
+    scheduler: str | None = None
+
+
+class RunOptions(WorkerOptions, SeedOptions):
     """How the posterior is sampled.
 
     Attributes:
         draws: Kept draws in all. By default, enough to converge.
         evidence: Also estimate the log marginal likelihood.
         sampler: nuts, or metropolis, the sampler of Maurits & Griffiths (2014).
-        seed: The same seed gives the same trees and draws, on any number of workers.
-        workers: How many cores to use. By default, all.
-        scheduler: The address of a Dask scheduler to send the work to.
     """
 
-    draws: int | None = None
+    heading = "Sampling"
+
+    draws: Annotated[int | None, number(1)] = None
     evidence: bool = False
-    sampler: str = "nuts"
-    seed: int = 1
-    workers: int | None = None
-    scheduler: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.seed < 0:
-            raise UrspracheError(f"--seed must be 0 or more, not {self.seed}.")
+    sampler: Annotated[str, one_of("sampler", *SAMPLERS)] = "nuts"
 
 
-@dataclass(frozen=True, kw_only=True)
-class OutputOptions:
+class FolderOptions(Options):
     """Where results go.
 
     Attributes:
-        out: The folder for the results. By default, a new one under ursprache-results.
-        overwrite: Replace results that the folder already holds.
+        out: The folder for the results. Without it the command makes a new one under ursprache-results, and
+            the Python function writes nothing.
+        overwrite: Replace the result that the folder already holds.
+    """
+
+    heading = "Output"
+
+    out: Location | None = None
+    overwrite: bool = False
+
+
+class OutputOptions(FolderOptions):
+    """Where results go, and whether with a report.
+
+    Attributes:
         report: Draw the HTML report.
     """
 
-    out: Path | None = None
-    overwrite: bool = False
-    report: Annotated[bool, Parameter(negative="--no-report")] = True
+    report: bool = True

@@ -50,7 +50,8 @@ def _share(value: float) -> Estimate:
     return _near(value, 0.02, 0, 1)
 
 
-def _other(value: float) -> Estimate:
+def _figure(value: float) -> Estimate:
+    """Allow 5%, but at least 1, for a number that is no probability, share or correlation."""
     return _near(value, max(0.05 * abs(value), 1)) if math.isfinite(value) else Estimate(value)
 
 
@@ -58,7 +59,7 @@ def _count(truths: Any) -> Estimate:
     return Estimate(f"{int(np.sum(truths))} of {len(truths)}")
 
 
-def _spread(table: pd.DataFrame, *index: str) -> Any:
+def _by_state(table: pd.DataFrame, *index: str) -> Any:
     """Put the states of a table of probabilities into columns."""
     return table.pivot(index=list(index), columns="state", values="probability")[_ORDERS].dropna()
 
@@ -71,16 +72,16 @@ def _usual(shares: Any) -> Estimate:
 def _from_when(is_true: Any) -> Estimate:
     """Return the first label from which on all are true, or infinity."""
     lasting = is_true[::-1].cummin()[::-1]
-    return _other(float(lasting.idxmax()) if lasting.any() else math.inf)
+    return _figure(float(lasting.idxmax()) if lasting.any() else math.inf)
 
 
 def _sample(tables: Tables) -> Measures:
     counts = tables["sample"].set_index("family")
     total = counts.to_numpy().sum()
-    yield "languages", _other(total)
+    yield "languages", _figure(total)
     yield "sample share SVO", _share(counts["SVO"].sum() / total)
     for name, count in [*counts.sum(axis=1).items(), *counts.sum().items()]:
-        yield f"languages {name}", _other(count)
+        yield f"languages {name}", _figure(count)
     for state, share in tables["present"].itertuples(index=False):
         yield f"world share {state}", _share(share)
 
@@ -94,7 +95,7 @@ def _references(tables: Tables) -> Measures:
             yield f"logarithm gain {family}", Estimate(values["geographic"] - values["geographic, linear"])
     if "ancient" in tables:
         for row in tables["ancient"].to_dict("records"):
-            yield f"{row['tips']} languages", _other(row["languages"])
+            yield f"{row['tips']} languages", _figure(row["languages"])
             yield f"{row['tips']} root", Estimate(max(_ORDERS, key=row.__getitem__))
             for state in _ORDERS:
                 yield f"{row['tips']} root {state}", _probability(row[state])
@@ -111,8 +112,8 @@ def _selection(tables: Tables) -> Measures:
     yield "common has lower BIC", _count(criteria["common"] < criteria["separate"])
     yield "separate fits better", _count(fits["separate"] > fits["common"])
     for row in models.to_dict("records"):
-        yield f"log-likelihood {row['trees']} {row['model']}", _other(row["log_likelihood"])
-        yield f"BIC {row['trees']} {row['model']}", _other(row["bic"])
+        yield f"log-likelihood {row['trees']} {row['model']}", _figure(row["log_likelihood"])
+        yield f"BIC {row['trees']} {row['model']}", _figure(row["bic"])
 
 
 def _dynamics(tables: Tables, trees: str) -> Measures:
@@ -136,7 +137,7 @@ def _separate(tables: Tables, trees: str) -> Measures:
         for state, share in shares.items():
             yield f"own most stable {family} {state}", _probability(share)
     last = (
-        _spread(rows_of(tables, "prior_sweep", trees, "separate"), "family", "time")
+        _by_state(rows_of(tables, "prior_sweep", trees, "separate"), "family", "time")
         .loc["Indo-European"]
         .iloc[-1]
     )
@@ -148,7 +149,7 @@ def _ancestors(tables: Tables, trees: str) -> Measures:
         yield f"{prior} root {family}", Estimate(shares.idxmax())
         for state, share in shares.items():
             yield f"{prior} root {family} {state}", _probability(share)
-    sweep = _spread(rows_of(tables, "prior_sweep", trees), "family", "time")
+    sweep = _by_state(rows_of(tables, "prior_sweep", trees), "family", "time")
     by_family = {family: sweep.loc[family] for family in sweep.index.unique("family")}
     for family, shares in by_family.items():
         yield f"usual root {family}", _usual(shares)
@@ -161,12 +162,12 @@ def _ancestors(tables: Tables, trees: str) -> Measures:
 
 
 def _deep_time(tables: Tables, trees: str) -> Measures:
-    ancestor = _spread(rows_of(tables, "common_ancestor", trees), "age")
+    ancestor = _by_state(rows_of(tables, "common_ancestor", trees), "age")
     yield "young ancestor", _usual(ancestor.loc[:48_000])
     yield "old ancestor", _usual(ancestor.loc[48_000:])
     yield "ancestor turns SOV", _from_when(ancestor.idxmax(axis=1) == "SOV")
     yield "ancestor most SOV", _probability(ancestor["SOV"].max())
-    given = _spread(rows_of(tables, "roots_given_sov", trees), "family", "age")
+    given = _by_state(rows_of(tables, "roots_given_sov", trees), "family", "age")
     yield "given SOV, roots SOV", _count((given.idxmax(axis=1) == "SOV").groupby("family").all())
     yield "given SOV, Niger-Congo", _usual(given.loc["Niger-Congo"])
 
@@ -201,7 +202,7 @@ def _reliability(tables: Tables) -> Measures:
     ]
     yield "shuffled loss", Estimate(fits[0] - fits[1])
     for model in ("common", "shuffled"):
-        sweep = _spread(rows_of(tables, "prior_sweep", model=model), "family", "time")
+        sweep = _by_state(rows_of(tables, "prior_sweep", model=model), "family", "time")
         yield f"{model} Sino-Tibetan", _usual(sweep.loc["Sino-Tibetan"])
         for state, share in sweep.loc["Niger-Congo"].loc[1000].items():
             yield f"{model} Niger-Congo {state}", _probability(share)

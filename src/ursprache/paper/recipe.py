@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ursprache.commands.calibrate.command import PAPER_FEATURES
 from ursprache.core.arrays import Ints
-from ursprache.core.data_options import Data, DataOptions
+from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError
 from ursprache.core.options import ModelOptions
+from ursprache.core.parsing import Data
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
 from ursprache.formats.tables.cells import WORD_ORDERS

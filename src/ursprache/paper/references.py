@@ -54,7 +54,7 @@ def with_ancient_languages(main: Findings, seed: int) -> pd.DataFrame:
         (languages.name[row], languages.glottocode[row], states[main.trait.allowed[row]][0])
         for row in rows[languages.years_ago[rows] == 0]
     ]
-    found = []
+    roots = []
     for tips, state in (("modern", "?"), ("ancient", "SOV")):
         coded = [*modern, *((name, code, state) for name, code in ANCIENT.items())]
         result = fit(
@@ -68,5 +68,5 @@ def with_ancient_languages(main: Findings, seed: int) -> pd.DataFrame:
             workers=1,
         )
         facts = {"tips": tips, "languages": int(result.trait.has_value.sum())}
-        found.append(facts | {"age": result.families["age"].iloc[0]} | result.roots.iloc[0].to_dict())
-    return pd.DataFrame(found)
+        roots.append(facts | {"age": result.families["age"].iloc[0]} | result.roots.iloc[0].to_dict())
+    return pd.DataFrame(roots)

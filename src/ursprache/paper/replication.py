@@ -4,55 +4,59 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
 from ursprache.commands.fit.result import Result
+from ursprache.commands.load import load
+from ursprache.commands.outcome import Outcome
 from ursprache.core.errors import UrspracheError
-from ursprache.core.files import new_folder
-from ursprache.core.progress import report_progress
+from ursprache.core.files import read_csv
+from ursprache.core.parsing import Location
 from ursprache.core.version import __version__
 from ursprache.paper.stages import Tables
 from ursprache.paper.verdicts import COLUMNS, VERDICTS, judge
-from ursprache.runs.folder import POSTERIOR, Location, csv_writers, read_summary, write_folder
-from ursprache.runs.storage import read_posterior, write_posterior
+from ursprache.runs.folder import LANGUAGES, POSTERIOR, Writer, csv_writers, read_summary
+from ursprache.runs.storage import write_posterior
 
 if TYPE_CHECKING:
+    from ursprache.report.blocks import Document
     from ursprache.report.drawing import Drawing
 
-CLAIMS = "claims.csv"
 _MAIN = f"main/{POSTERIOR}"
 
 
 @dataclass(eq=False, repr=False)
-class Replication:
+class Replication(Outcome):
     """Maurits & Griffiths (2014), run again.
 
     Attributes:
         main: The main model: combination trees and common rates.
         tables: The numbers behind every figure and claim, by name.
         not_run: For each part that lacked a reference phylogeny, how to get that.
-        folder: Where it was last saved, or loaded from.
     """
+
+    kind = "paper"
+    patterns = ("claims.csv", "claims-by-trees.csv", LANGUAGES, _MAIN, "tables/*.csv", "figures/[1-3S]*-*")
 
     main: Result
     tables: Tables
     not_run: Sequence[str]
-    folder: Path | None = None
 
     @staticmethod
     def load(run: Location) -> "Replication":
-        """Open the folder that ``ursprache paper`` wrote."""
-        folder = Path(run).expanduser()
-        summary = read_summary(folder)
-        if summary.get("command") != "paper":
-            raise UrspracheError(
-                f"{folder} holds no finished study. Give a folder that `ursprache paper` wrote."
-            )
+        """Like ``ursprache.load``, but only for a folder that ``ursprache paper`` wrote."""
+        if read_summary(Path(run).expanduser()).get("kind") != "paper":
+            raise UrspracheError(f"{run} holds no finished study. Give a folder that `ursprache paper` wrote.")
+        replication: Replication = load(run)
+        return replication
+
+    @classmethod
+    def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
         files = [folder / name for name in summary["files"] if name.startswith("tables/")]
-        tables = {file.stem: pd.read_csv(file) for file in files}
-        return Replication(Result(*read_posterior(folder / _MAIN)), tables, summary["not_run"], folder)
+        tables = {file.stem: read_csv(file) for file in files}
+        return cls(Result.from_file(folder / _MAIN), tables, summary["not_run"])
 
     @cached_property
     def details(self) -> pd.DataFrame:
@@ -93,12 +97,12 @@ class Replication:
             )
         return [*cautions, *self.not_run]
 
-    @property
-    def summary(self) -> dict[str, Any]:
+    @cached_property
+    def summary(self) -> dict[str, Any]:  # type: ignore[override]
         """What ``summary.json`` holds."""
         counts = {str(verdict): int(count) for verdict, count in self.verdicts.sum().items()}
-        found = {"converged": self.converged, "verdicts": counts, "not_run": list(self.not_run)}
-        return {"version": __version__, **self.main.settings, **found, "hashes": dict(self.main.study.hashes)}
+        judged = {"converged": self.converged, "verdicts": counts, "not_run": list(self.not_run)}
+        return {"version": __version__, **self.main.settings, **judged, "hashes": dict(self.main.study.hashes)}
 
     @cached_property
     def figures(self) -> "dict[str, Drawing]":
@@ -107,30 +111,19 @@ class Replication:
 
         return draw_figures(self.main.study, self.tables)
 
-    def write_report(self, path: Path) -> None:
-        """Write the HTML page."""
-        from ursprache.paper.page import replication_page
+    def document(self) -> "Document":
+        from ursprache.paper.page import describe
 
-        replication_page(self).write(path)
+        return describe(self)
 
-    def save(self, out: Location | None = None, *, overwrite: bool = False, report: bool = True) -> Path:
-        """Write the claims, the tables, the main model, the figures and the report, by default to a new folder."""
-        report_progress("Writing the results", 0, 1)
+    def files(self, *, report: bool = True) -> dict[str, Writer]:
         main, rounded = self.main, self.details.map(_rounded)
         files = csv_writers({"claims": rounded[list(COLUMNS)], "claims-by-trees": rounded})
         files |= csv_writers({"languages": main.languages}) | csv_writers(self.tables, "tables/")
         files[_MAIN] = partial(write_posterior, main.posterior, main.settings)
         for name, figure in self.figures.items() if report else ():
             files |= {f"figures/{name}.{kind}": figure.savefig for kind in ("svg", "pdf")}
-        self.folder = new_folder("paper") if out is None else Path(out).expanduser()
-        write_folder(self.folder, self.summary, files, self.write_report if report else None, overwrite)
-        return self.folder
-
-    def __repr__(self) -> str:
-        from ursprache.commands.fit.terminal import as_text
-        from ursprache.paper.terminal import describe_replication
-
-        return as_text(describe_replication(self))
+        return files
 
 
 def _rounded(cell: Any) -> Any:

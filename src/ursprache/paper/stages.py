@@ -61,19 +61,19 @@ def fit_and_question(study: Study, sharing: str, run: RunOptions) -> Tables:
     return question(fit_model(study, sharing, run, Workers()), study.trees.origins[0])
 
 
-def question(found: Findings, trees: str) -> Tables:
+def question(fitted: Findings, trees: str) -> Tables:
     """Put the paper's questions to a model with common or separate rates."""
-    if found.model.sharing == "separate":
-        tables = {"most_stable": most_stable_by_family(found).reset_index()}
+    if fitted.model.sharing == "separate":
+        tables = {"most_stable": most_stable_by_family(fitted).reset_index()}
     else:
-        tables = _dynamics(found) | _deep_time(found)
-    return _labelled(_of_any_model(found) | tables, trees, found.model.sharing)
+        tables = _dynamics(fitted) | _deep_time(fitted)
+    return _labelled(_of_any_model(fitted) | tables, trees, fitted.model.sharing)
 
 
 def shuffle(run: RunOptions, main: Findings) -> Tables:
     """Fit the main model to shuffled tips."""
-    found = refit_shuffled(main, draws=run.draws or _SHUFFLED_DRAWS, seed=run.seed)
-    return _labelled(_of_any_model(found) | {"lifetimes": _lifetimes(found)}, MAIN, "shuffled")
+    fitted = refit_shuffled(main, draws=run.draws or _SHUFFLED_DRAWS, seed=run.seed)
+    return _labelled(_of_any_model(fitted) | {"lifetimes": _lifetimes(fitted)}, MAIN, "shuffled")
 
 
 def recover(exit_rate: float, trials: int, seed: int, main: Findings) -> Tables:
@@ -88,41 +88,41 @@ def halve(regrower: Regrower, pairs: int, seed: int, main: Findings) -> Tables:
     return {"split_half": split_half(main, pairs, rebuild=partial(regrower.regrow, main.study), seed=seed)}
 
 
-def _of_any_model(found: Findings) -> Tables:
-    judged = found.posterior.diagnostics
+def _of_any_model(fitted: Findings) -> Tables:
+    judged = fitted.posterior.diagnostics
     trust = {"draws": judged.transitions, "converged": judged.converged, "ess": min(judged.ess)}
-    row = information_criterion(found) | trust | {"rhat": max(judged.rhat), "divergences": judged.divergences}
-    return {"models": pd.DataFrame([row]), "prior_sweep": stability_sweep(found, PRIOR_TIMES)}
+    row = information_criterion(fitted) | trust | {"rhat": max(judged.rhat), "divergences": judged.divergences}
+    return {"models": pd.DataFrame([row]), "prior_sweep": stability_sweep(fitted, PRIOR_TIMES)}
 
 
-def _dynamics(found: Findings) -> Tables:
+def _dynamics(fitted: Findings) -> Tables:
     directions = [
-        {"change": change, "rival": rival} | found.preference(change.split(">"), rival.split(">"))
+        {"change": change, "rival": rival} | fitted.preference(change.split(">"), rival.split(">"))
         for change, rival in CONTESTS
     ]
-    rankings = [("+".join(first), "+".join(rest), outlasts(found, first, rest)) for first, rest in RANKINGS]
-    roots = [table.assign(prior=prior) for prior, table in found.roots_by_prior.items()]
+    rankings = [("+".join(stable), "+".join(rest), outlasts(fitted, stable, rest)) for stable, rest in RANKINGS]
+    roots = [table.assign(prior=prior) for prior, table in fitted.roots_by_prior.items()]
     return {
-        "rates": found.rates,
-        "lifetimes": _lifetimes(found),
-        "lifetime_densities": lifetime_densities(found),
+        "rates": fitted.rates,
+        "lifetimes": _lifetimes(fitted),
+        "lifetime_densities": lifetime_densities(fitted),
         "directions": pd.DataFrame(directions),
         "rankings": pd.DataFrame(rankings, columns=["states", "others", "probability"]),
         "roots": pd.concat(roots).reset_index(names="family"),
     }
 
 
-def _lifetimes(found: Findings) -> pd.DataFrame:
-    return found.lifetimes.join(exit_rates(found).drop(columns="state").add_prefix("exit_rate_"))
+def _lifetimes(fitted: Findings) -> pd.DataFrame:
+    return fitted.lifetimes.join(exit_rates(fitted).drop(columns="state").add_prefix("exit_rate_"))
 
 
-def _deep_time(found: Findings) -> Tables:
+def _deep_time(fitted: Findings) -> Tables:
     return {
-        "common_ancestor": common_ancestor(found, ANCESTOR_AGES),
-        "roots_given_sov": roots_given_ancestor(found, "SOV", ANCESTOR_AGES),
-        "forecast": found.forecast(HORIZON, 100),
-        "long_run": found.long_run,
-        "overtaking": pd.DataFrame([overtaking(found, "SVO", "SOV", HORIZON)]),
+        "common_ancestor": common_ancestor(fitted, ANCESTOR_AGES),
+        "roots_given_sov": roots_given_ancestor(fitted, "SOV", ANCESTOR_AGES),
+        "forecast": fitted.forecast(HORIZON, 100),
+        "long_run": fitted.long_run,
+        "overtaking": pd.DataFrame([overtaking(fitted, "SVO", "SOV", HORIZON)]),
     }
 
 

@@ -10,80 +10,60 @@ import pandas as pd
 
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.result import Result
-from ursprache.commands.settings import Settings
-from ursprache.core.errors import UrspracheError, choose, suggest
+from ursprache.commands.interface import command, record
+from ursprache.commands.session import open_session
 from ursprache.core.files import atomic_file
-from ursprache.core.options import ModelOptions, RunOptions
+from ursprache.core.options import RunOptions
 from ursprache.core.progress import report_progress
 from ursprache.core.study import Study
 from ursprache.paper import stages
+from ursprache.paper.options import PaperCommand
 from ursprache.paper.recipe import FULL, MAIN, METHODS, QUICK, Effort, Sample
 from ursprache.paper.references import compare_with_references
-from ursprache.paper.replication import CLAIMS, Replication
+from ursprache.paper.replication import Replication
 from ursprache.paper.stages import Tables
-from ursprache.runs.folder import POSTERIOR, check_folder
+from ursprache.runs.destination import writing_to
 from ursprache.runs.journal import Journal, fingerprint
 from ursprache.runs.storage import read_posterior, write_posterior
 from ursprache.runs.workers import Workers
 
-_OPTIONS = (
-    *("data", "num_trees", "draws", "sampler", "seed", "workers", "scheduler", "executor"),
-    *("out", "overwrite", "report", "no_report"),
-)
 _PAIRS_PER_JOB = 5
 
 Stage = Callable[..., Tables]
 Stored = dict[str, Any]
 
 
-def paper(*, quick: bool = False, **options: Any) -> Replication:
-    """Rerun every analysis of Maurits & Griffiths (2014), and judge each of its claims.
-
-    The keywords are the options of ``ursprache paper``, and ``executor``, any ``concurrent.futures.Executor``.
-    Files are written only if ``out`` is given. Then each finished job is stored at once, and the same call
-    resumes an interrupted study.
-    """
-    if unknown := [name for name in options if name not in _OPTIONS]:
-        hint = suggest(unknown[0], (*_OPTIONS, "quick")) or " The study sets its own trait, trees and model."
-        raise UrspracheError(f"paper has no option {unknown[0]!r}.{hint}")
-    settings, effort = Settings.parse(options), QUICK if quick else FULL
-    run, output = settings.run, settings.output
-    run = replace(run, sampler=choose(run.sampler, ("nuts", "metropolis"), "sampler"))
-    check_folder(output.out, output.overwrite, (CLAIMS,))
-    record = replace(settings, model=ModelOptions()).record("paper", **{"quick": True} if quick else {})
-
-    with settings.workers() as workers:
-        sample = Sample.read(settings.data.data, settings.data.num_trees or effort.trees)
+@command(PaperCommand)
+def paper(options: PaperCommand) -> Replication:
+    effort, settings = QUICK if options.quick else FULL, record("paper", options)
+    run = RunOptions(draws=options.draws, sampler=options.sampler, seed=options.seed)
+    with open_session(Replication, options) as session:
+        sample = Sample.read(options.data, options.num_trees or effort.trees)
         studies = {method: sample.on_trees(method, run.seed) for method in METHODS}
-        journal = Journal.open(output.out, record["options"] | fingerprint(studies[MAIN]), output.overwrite)
-        main = _main_model(studies[MAIN], run, record, journal, workers)
+        workers, journal = session.workers, session.resume(settings["options"] | fingerprint(studies[MAIN]))
+        main = _main_model(studies[MAIN], run, settings, journal, workers)
         others = replace(run, sampler="nuts", draws=run.draws or effort.draws)
         outcomes = [
             *_run(journal, workers, "Fitting the other models", _other_models(main, studies, others)),
             *_run(journal, workers, "Recovering simulated roots", _recoveries(effort, run.seed), main),
             *_run(journal, workers, "Fitting halves", _halves(sample, main, effort, run.seed), main),
         ]
-    report_progress("Reading the reference trees", 0, 1)
-    tables, not_run = compare_with_references(main, sample.constants, run.seed)
-    replication = Replication(main, _gathered(outcomes) | tables, not_run)
-    if output.out is not None:
-        replication.save(output.out, overwrite=output.overwrite, report=output.report)
-        journal.remove()
-    return replication
+        report_progress("Reading the reference trees", 0, 1)
+        tables, not_run = compare_with_references(main, sample.constants, run.seed)
+        return session.keep(Replication(main, _gathered(outcomes) | tables, not_run))
 
 
 def _main_model(
-    study: Study, run: RunOptions, record: Mapping[str, Any], journal: Journal, workers: Workers
+    study: Study, run: RunOptions, settings: Mapping[str, Any], journal: Journal, workers: Workers
 ) -> Result:
     """Fit the main model on all workers, or take it from the journal. Most other parts start from it."""
-    file = None if journal.folder is None else journal.folder / POSTERIOR
-    if file is not None and journal.get("main model") is not None and file.exists():
+    file = journal.file("main model", ".nc")
+    if file is not None and file.exists():
         return Result(*read_posterior(file))
-    main = Result(stages.fit_model(study, "common", run, workers).posterior, record)
+    main = Result(stages.fit_model(study, "common", run, workers).posterior, settings)
     if file is not None:
-        with atomic_file(file) as scratch:
-            write_posterior(main.posterior, record, scratch)
-        journal.put("main model", {})
+        with writing_to(file.parent), atomic_file(file) as scratch:
+            write_posterior(main.posterior, settings, scratch)
     return main
 
 

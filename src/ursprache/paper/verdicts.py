@@ -44,11 +44,11 @@ def judge(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     for claim in published().to_dict("records"):
         methods = (MAIN, *RIVALS) if claim["trees"] == "main" else (claim["trees"],)
         estimates = [measures[trees].get(claim["measure"]) for trees in methods]
-        found = [estimate for estimate in estimates if estimate is not None]
-        row: dict[Any, Any] = claim | {"verdict": verdict(claim["paper"], found)}
-        if found:
-            row |= dict(zip(("ours", "low", "high"), found[0], strict=True))
-            row |= {trees: estimate.value for trees, estimate in zip(RIVALS, found[1:], strict=False)}
+        available = [estimate for estimate in estimates if estimate is not None]
+        row: dict[Any, Any] = claim | {"verdict": verdict(claim["paper"], available)}
+        if available:
+            row |= dict(zip(("ours", "low", "high"), available[0], strict=True))
+            row |= {trees: estimate.value for trees, estimate in zip(RIVALS, available[1:], strict=False)}
         rows.append(row)
     return pd.DataFrame(rows, columns=["topic", "headline", *COLUMNS, *RIVALS])
 

@@ -1,9 +1,10 @@
 """Dask distributed as an executor. Jobs and outcomes travel through Dask, so workers need no shared disk."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,8 @@ except ImportError:
 
 _PATIENCE = 10
 """Seconds to wait for the scheduler to answer."""
+_ROLL_CALL = 5
+"""Seconds between counts of the workers."""
 
 
 @contextmanager
@@ -33,11 +36,27 @@ def dask_executor(address: str) -> Iterator[Executor]:
         ) from error
     # The trees are large, and are meant to travel with the jobs.
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        if not client.nthreads():
-            logging.getLogger("ursprache").warning(
-                "The scheduler has no workers yet. The jobs wait for them."
-            )
-        yield _Cluster(client)
+        finished = threading.Event()
+        threading.Thread(target=_watch_workers, args=(client, finished), daemon=True).start()
+        try:
+            yield _Cluster(client)
+        finally:
+            finished.set()
+
+
+def _watch_workers(client: distributed.Client, finished: threading.Event) -> None:
+    """Say so whenever the jobs begin to wait for lack of workers."""
+    warn, had_workers = logging.getLogger("ursprache").warning, None
+    # If the scheduler goes away, the jobs themselves report it.
+    with suppress(Exception):
+        while not finished.is_set():
+            has_workers = bool(client.nthreads())
+            if not has_workers and had_workers is None:
+                warn("The scheduler has no workers yet. The jobs wait for them.")
+            elif not has_workers and had_workers:
+                warn("The scheduler has lost all its workers. The jobs wait for new ones: start some, or stop this run.")
+            had_workers = has_workers
+            finished.wait(_ROLL_CALL)
 
 
 class _Cluster(Executor):

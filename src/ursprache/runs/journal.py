@@ -6,9 +6,9 @@ Each job is one file, which appears whole or not at all. It holds JSON and array
 import hashlib
 import json
 import logging
-import shutil
 import zipfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,13 +19,16 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.files import atomic_file
 from ursprache.core.study import Study
 from ursprache.core.version import __version__
-from ursprache.runs.folder import read_record
+from ursprache.runs.destination import writing_to
+from ursprache.runs.folder import json_writer, read_record
 from ursprache.runs.workers import Workers
 
 Item = TypeVar("Item")
 
 JOURNAL = "finished-jobs"
-_IDENTITY = "settings.json"
+_PREFIX = "ursprache-"
+"""Of every file of a journal. Whatever else lies in its folder is left alone."""
+_IDENTITY = f"{_PREFIX}settings.json"
 _ARRAY = "__array__"
 
 
@@ -40,7 +43,7 @@ class Journal:
     folder: Path | None = None
 
     @staticmethod
-    def open(out: Path | None, identity: Mapping[str, Any], overwrite: bool = False) -> "Journal":
+    def open(out: Path, identity: Mapping[str, Any], overwrite: bool = False) -> "Journal":
         """Start or resume the journal in the results folder ``out``.
 
         Args:
@@ -48,29 +51,36 @@ class Journal:
             identity: All that the outcomes depend on, as plain values. A refusal names the keys that differ.
             overwrite: Start afresh, instead of refusing, if the jobs there have another identity.
         """
-        if out is None:
-            return Journal()
-        folder = out / JOURNAL
+        journal = Journal(folder := out / JOURNAL)
         wanted = json.loads(json.dumps({"version of Ursprache": __version__, **identity}))
         stored = read_record(folder / _IDENTITY)
         if stored != wanted:
-            if any(folder.glob("[!.]*.npz")) and not overwrite:
+            if journal.has_jobs and not overwrite:
                 differing = [key for key in wanted | stored if wanted.get(key) != stored.get(key)]
                 raise UrspracheError(
                     f"{out} holds the jobs of a run that differs in: {', '.join(differing)}. To resume it, "
                     "repeat its command. Else give another --out, or --overwrite to start afresh."
                 )
-            Journal(folder).remove()
-            with atomic_file(folder / _IDENTITY) as scratch:
-                scratch.write_text(json.dumps(wanted, indent=1) + "\n", encoding="utf-8")
-        return Journal(folder)
+            journal.remove()
+            with writing_to(folder), atomic_file(folder / _IDENTITY) as scratch:
+                json_writer(wanted)(scratch)
+        return journal
+
+    @property
+    def has_jobs(self) -> bool:
+        """Whether any job is stored."""
+        return self.folder is not None and any(self.folder.glob(f"{_PREFIX}job-*"))
+
+    def file(self, name: str, suffix: str = ".npz") -> Path | None:
+        """Return the file for a job's outcome."""
+        return self.folder and self.folder / f"{_PREFIX}job-{digest(name)[:24]}{suffix}"
 
     def get(self, name: str) -> dict[str, Any] | None:
         """Return a job's outcome, or ``None`` if it is not stored or is damaged."""
-        if self.folder is None:
+        if (path := self.file(name)) is None:
             return None
         try:
-            with (self.folder / _file_name(name)).open("rb") as file:
+            with path.open("rb") as file:
                 return _decode(np.load(file))
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             return None
@@ -78,15 +88,10 @@ class Journal:
     def put(self, name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
         """Store a job's outcome, and return it just as a resumed run would read it."""
         parts = _encode(outcome)
-        if self.folder is not None:
-            try:
-                with atomic_file(self.folder / _file_name(name)) as scratch:
-                    np.savez(scratch, allow_pickle=False, **parts)
-            except OSError as error:
-                raise UrspracheError(
-                    f"Cannot store a finished job in {self.folder}: {error.strerror}. The earlier jobs are "
-                    "safe, and the same command resumes from them."
-                ) from error
+        if (path := self.file(name)) is not None:
+            consolation = "The earlier jobs are safe, and the same command resumes from them."
+            with writing_to(path.parent, consolation), atomic_file(path) as scratch:
+                np.savez(scratch, allow_pickle=False, **parts)
         return _decode(parts)
 
     def run(
@@ -105,8 +110,11 @@ class Journal:
 
     def remove(self) -> None:
         """Delete the journal, once the results that it led to are written."""
-        if self.folder is not None and self.folder.exists():
-            shutil.rmtree(self.folder)
+        if self.folder is not None:
+            for path in [*self.folder.glob(f"{_PREFIX}*"), *self.folder.glob(f".partial-*-{_PREFIX}*")]:
+                path.unlink()
+            with suppress(OSError):
+                self.folder.rmdir()
 
 
 def fingerprint(study: Study) -> dict[str, str]:
@@ -127,10 +135,6 @@ def digest(value: object) -> str:
     """Return the SHA-256 of plain values and arrays."""
     text = json.dumps(value, default=lambda array: hashlib.sha256(array.tobytes()).hexdigest())
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _file_name(name: str) -> str:
-    return f"{digest(name)[:24]}.npz"
 
 
 def _encode(outcome: Mapping[str, Any]) -> dict[str, np.ndarray]:

@@ -101,8 +101,6 @@ def open_workers(
     count: int | None, scheduler: str | None = None, executor: Executor | None = None
 ) -> Iterator[Workers]:
     """Use the given executor, else a Dask scheduler's workers, else threads: the kernels release the GIL."""
-    if count is not None and count < 1:
-        raise UrspracheError(f"--workers must be 1 or more, not {count}.")
     if executor is not None:
         yield Workers(executor)
     elif scheduler is not None:

@@ -1,17 +1,21 @@
 """Deriving the constants of the tree generators from two published phylogenies."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, Self
 
+import msgspec
 import numpy as np
 import pandas as pd
 
+from ursprache.commands.calibrate.options import CalibrateCommand
+from ursprache.commands.interface import command, record
+from ursprache.commands.outcome import Tabular
+from ursprache.commands.session import open_session
 from ursprache.core.data_options import DataOptions
-from ursprache.core.errors import UrspracheError, choose
-from ursprache.core.files import atomic_folder, check_free, write_csv
+from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest
 from ursprache.core.languages import Languages
 from ursprache.core.progress import report_progress
@@ -27,6 +31,7 @@ from ursprache.phylogeny.constants import Branching, Constants, shipped_branchin
 from ursprache.phylogeny.dated.fit_branching import fit_branching
 from ursprache.phylogeny.distances.fit_distances import Reference, correlations, fit_constants
 from ursprache.phylogeny.subtrees import ancestor, prune
+from ursprache.runs.folder import read_record, text_writer
 from ursprache.study.supplied.timing import YEARS, scaled
 
 REFERENCES = {"Austronesian": "gray_et_al2009", "Indo-European": "bouckaert_et_al2012"}
@@ -45,11 +50,10 @@ _RESTATES_WORD_ORDER = re.compile(
     r"|(GB_)?S_([SVOX]{3}|(SUBJECT|OBJECT|OBLIQUE|NEGATIVE_WORD)_(BEFORE|AFTER)_(SUBJECT|OBJECT)"
     r"|(SUBJECT|OBJECT|OBLIQUE)_(BEFORE|AFTER)_VERB)"
 )
-_CONSTANTS, _TABLE = "constants.json", "correlations.csv"
+_CONSTANTS = "constants.json"
 
 
-@dataclass(frozen=True, eq=False)
-class Calibration:
+class Calibration(Tabular):
     """The constants of the tree generators, and how well they fit.
 
     Attributes:
@@ -59,34 +63,36 @@ class Calibration:
             they share, and the ``correlation`` of the method's distances with those along the tree.
     """
 
+    kind = "calibrate"
+    patterns = (_CONSTANTS, "correlations.csv")
+    stems = {"correlations": "correlations"}
     constants: Mapping[str, Constants]
     branching: Branching
     correlations: pd.DataFrame
 
+    @classmethod
+    def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
+        result, stored = super().read(folder, summary), read_record(folder / _CONSTANTS)
+        result.constants = msgspec.convert(stored["distances"], dict[str, Constants])
+        result.branching = Branching(**stored["branching"])
+        return result
 
-def calibrate(
-    sources: str | Sequence[str] = tuple(SOURCES),
-    *,
-    shipped: bool = False,
-    seed: int = 0,
-    out: str | os.PathLike[str] | None = None,
-    overwrite: bool = False,
-) -> Calibration:
-    """Fit the constants to the Austronesian and Indo-European phylogenies, by default as shipped.
 
-    Args:
-        sources: Any of ``wals``, ``uriel`` and ``paper``, which is WALS 2011 with the paper's α, features
-            and mix.
-        shipped: Fit nothing, and only score the constants that the package ships.
-        seed: For the search among features and the simulated trees.
-        out: A folder for ``constants.json`` and ``correlations.csv``.
-        overwrite: Replace those files if they are there.
-    """
-    names = [choose(name, SOURCES, "source") for name in ([sources] if isinstance(sources, str) else sources)]
-    if not names or seed < 0:
-        raise UrspracheError("Calibration needs at least one source, and a seed of 0 or more.")
-    if out is not None:
-        check_free(Path(out), overwrite, (_CONSTANTS, _TABLE))
+@command(CalibrateCommand)
+def calibrate(options: CalibrateCommand) -> Calibration:
+    if not options.sources:
+        raise UrspracheError("Calibration needs at least one source.")
+    with open_session(Calibration, options) as session:
+        constants, branching, table = _calibrate(options.sources, options.shipped, options.seed)
+        exports = {_CONSTANTS: text_writer(lambda: [to_json(constants, branching)])}
+        result = Calibration({"settings": record("calibrate", options)}, exports, correlations=table)
+        result.constants, result.branching = constants, branching
+        return session.keep(result)
+
+
+def _calibrate(
+    names: Sequence[str], shipped: bool, seed: int
+) -> tuple[dict[str, Constants], Branching, pd.DataFrame]:
     phylogenies = {
         family: load_phylogeny(name, family, POSTERIOR_TREES) for family, name in REFERENCES.items()
     }
@@ -108,11 +114,7 @@ def calibrate(
     sizes = embedded_glottolog().sizes
     branching = shipped_branching() if shipped else fit_branching(list(phylogenies.values()), sizes, seed)
     table = pd.DataFrame(rows, columns=["source", "method", "reference", "languages", "correlation"])
-    if out is not None:
-        with atomic_folder(Path(out), last=_CONSTANTS) as folder:
-            write_csv(table, folder / _TABLE)
-            (folder / _CONSTANTS).write_text(to_json(constants, branching), encoding="utf-8")
-    return Calibration(constants, branching, table)
+    return constants, branching, table
 
 
 def load_phylogeny(name: str, clade: str, count: int) -> Phylogeny:
@@ -127,8 +129,8 @@ def load_phylogeny(name: str, clade: str, count: int) -> Phylogeny:
 
 def _summary(name: str, languages: Languages) -> Phylogeny:
     """Read the one tree that a study published, which is what the paper measured distances on."""
-    found = read_trees(obtain(PHYLOGENIES[PHLOREST + name]) / "cldf" / "summary.trees")[0]
-    return Phylogeny(languages, _cut(found.trees, found.labels, languages))
+    published = read_trees(obtain(PHYLOGENIES[PHLOREST + name]) / "cldf" / "summary.trees")[0]
+    return Phylogeny(languages, _cut(published.trees, published.labels, languages))
 
 
 def _cut(trees: Sequence[Forest], labels: Sequence[str], languages: Languages) -> list[Forest]:

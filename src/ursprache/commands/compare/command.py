@@ -1,91 +1,96 @@
 """Ranking fitted models."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
 
 from ursprache.analysis.checks.comparison import Ranking
 from ursprache.analysis.findings import Findings
-from ursprache.commands.correlate.command import Correlation
-from ursprache.commands.fit.result import Result
-from ursprache.commands.load import load_models
+from ursprache.commands.compare.options import CompareCommand, Runs
+from ursprache.commands.interface import Run, command
+from ursprache.commands.load import open_fit, open_result
+from ursprache.commands.outcome import Outcome, Tabular
+from ursprache.commands.session import open_session
 from ursprache.core.errors import UrspracheError
 from ursprache.core.progress import report_progress
-from ursprache.core.version import __version__
-from ursprache.runs.folder import Location, check_folder, csv_writers, write_folder
-
-Run = Location | Result | Correlation
+from ursprache.runs.folder import Writer, csv_writers
 
 
-class Comparison(Ranking):
-    """Runs on the same data, ranked by evidence and by leave-one-out score."""
+class Comparison(Tabular):
+    """Runs on the same data, ranked by evidence and by leave-one-out score.
 
-    def save(self, out: Location, *, overwrite: bool = False) -> Path:
-        """Write the ranking, each language's scores and the summary to a folder."""
-        summary = {
-            "cautions": self.cautions,
-            "conclusions": self.conclusions,
-            "languages": len(self.scores),
-            "runs": self.table.to_dict("index"),
-            "version": __version__,
-        }
-        tables = {
-            "comparison": self.table.reset_index(),
-            "scores": self.scores.reset_index(allow_duplicates=True),
-        }
-        folder = Path(out).expanduser()
-        write_folder(folder, summary, csv_writers(tables), None, overwrite)
-        return folder
-
-    def __repr__(self) -> str:
-        from ursprache.commands.compare.document import describe_ranking
-        from ursprache.commands.fit.terminal import as_text
-
-        return as_text(describe_ranking(self))
-
-
-def compare(
-    *runs: Run | list[Run] | Mapping[str, Run], out: Location | None = None, overwrite: bool = False
-) -> Comparison:
-    """Rank fitted models by evidence and by leave-one-out score.
-
-    Args:
-        runs: Results or their folders: one by one, as a list, or as a dict by name. A correlation counts as its
-            two models.
-        out: A folder for the tables. Without it nothing is written.
-        overwrite: Replace results that the folder already holds.
+    Attributes:
+        table: A row for each run, the best predictor first.
+        scores: Each language's leave-one-out log score, with a column for each run.
     """
-    folder = None if out is None else Path(out).expanduser()
-    check_folder(folder, overwrite)
-    named = list(_named(runs))
-    opened: dict[str, Findings] = {}
-    for done, (name, run) in enumerate(named):
-        report_progress("Opening the runs", done, len(named))
-        result = run if isinstance(run, Result | Correlation) else load_models(run)
-        if folder is not None and result.folder is not None and result.folder.resolve() == folder.resolve():
-            raise UrspracheError(f"{folder} holds one of the runs. Give another --out.")
-        parts = (
-            {name: result}
-            if isinstance(result, Result)
-            else {f"{name}/{k}": one for k, one in result.models.items()}
-        )
-        if twice := parts.keys() & opened.keys():
-            raise UrspracheError(f"{min(twice)} is named twice.")
-        opened |= parts
-    if len(opened) < 2:
-        raise UrspracheError("compare needs two or more runs: the folders that fit wrote.")
-    comparison = Comparison(opened)
-    if folder is not None:
-        comparison.save(folder, overwrite=overwrite)
-    return comparison
+
+    kind = "compare"
+    stems = {"table": "comparison", "scores": "scores"}
+    table: pd.DataFrame
+    scores: pd.DataFrame
+
+    @property
+    def cautions(self) -> list[str]:
+        """Each reason to doubt the ranking, as a sentence."""
+        return list(self.summary["cautions"])
+
+    @property
+    def conclusions(self) -> list[str]:
+        """Which run leads by each measure, and which are too close to it to tell apart."""
+        return list(self.summary["conclusions"])
+
+    def files(self, *, report: bool = True) -> dict[str, Writer]:
+        scores = self.scores.reset_index(allow_duplicates=True)
+        return csv_writers({"comparison": self.table.reset_index(), "scores": scores})
+
+    @classmethod
+    def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
+        stored = super().read(folder, summary)
+        table = stored.table.set_index("run").fillna({"differs_in": ""}).astype({"evidence_rank": "Int64"})
+        return cls(summary, {}, table=table, scores=stored.scores.set_index("language"))
 
 
-def _named(given: Iterable[Run | list[Run] | Mapping[str, Run]]) -> Iterable[tuple[str, Run]]:
+@command(CompareCommand)
+def compare(options: CompareCommand) -> Comparison:
+    with open_session(Comparison, options) as session:
+        named = _name_runs(options.runs)
+        fits: dict[str, Findings] = {}
+        for done, (name, run) in enumerate(named):
+            report_progress("Opening the runs", done, len(named))
+            result = open_result(run)
+            if result.kind == "correlate":
+                models = {f"{name}/{model}": fitted for model, fitted in result.models.items()}
+            else:
+                models = {name: open_fit(result)}
+            if twice := models.keys() & fits.keys():
+                raise UrspracheError(f"{min(twice)} is named twice.")
+            fits |= models
+        if len(fits) < 2:
+            raise UrspracheError("compare needs two or more runs: the folders that fit wrote.")
+        ranking, trait = Ranking(fits), next(iter(fits.values())).trait
+        summary = {
+            "cautions": ranking.cautions,
+            "conclusions": ranking.conclusions,
+            "trait": {"id": trait.id, "name": trait.name},
+            "languages": len(ranking.scores),
+            "runs": ranking.table.to_dict("index"),
+        }
+        return session.keep(Comparison(summary, {}, table=ranking.table, scores=ranking.scores))
+
+
+def _name_runs(given: Iterable[Runs]) -> list[tuple[str, Run]]:
     """Name each run by its key, else by its folder, else by its position."""
-    runs = (run for item in given for run in (item if isinstance(item, list | tuple) else [item]))
-    for position, run in enumerate(runs, 1):
+    named: list[tuple[str, Any]] = []
+    for run in (run for item in given for run in (item if isinstance(item, list | tuple) else [item])):
         if isinstance(run, Mapping):
-            yield from ((str(name), one) for name, one in run.items())
-        elif isinstance(run, Result | Correlation):
-            yield str(run.folder or f"run {position}"), run
+            named += [(str(name), value) for name, value in run.items()]
         else:
-            yield str(Path(run)), run
+            folder = run.folder if isinstance(run, Outcome) else Path(run)  # type: ignore[arg-type]
+            named.append((str(folder or f"run {len(named) + 1}"), run))
+    # The names reach the report, which should not tell where on the user's disk the runs lie.
+    parents = [Path(name).parent for name, _ in named if Path(name).is_absolute()]
+    shared = os.path.commonpath(parents).rstrip(os.sep) + os.sep if parents else ""
+    return [(name.removeprefix(shared), run) for name, run in named]

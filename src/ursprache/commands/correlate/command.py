@@ -3,95 +3,72 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any, Self
 
 from ursprache.analysis.pairs.dependence import Dependence
-from ursprache.commands.fit.command import DryRun, rehearse
+from ursprache.commands.correlate.options import CorrelateCommand
+from ursprache.commands.fit.dry_run import DryRun, rehearse, with_dry_run
 from ursprache.commands.fit.result import Result
-from ursprache.commands.settings import Settings
+from ursprache.commands.interface import command, record
+from ursprache.commands.outcome import Outcome
+from ursprache.commands.session import open_session
 from ursprache.core.errors import UrspracheError
-from ursprache.core.files import new_folder
 from ursprache.core.options import ModelOptions, RunOptions
-from ursprache.core.progress import report_progress
 from ursprache.core.study import Study
 from ursprache.core.words import listing
 from ursprache.models.choices import build_model
 from ursprache.models.model import Model
 from ursprache.runs.fitting import sample
-from ursprache.runs.folder import Location, check_folder, csv_writers, write_folder
+from ursprache.runs.folder import LANGUAGES, POSTERIOR, Writer, csv_writers
 from ursprache.runs.workers import Workers
 from ursprache.study.prepare import prepare
 
 _TABLES = ("rates", "equilibrium", "order", "families", "groups")
+_MODELS = ("independent", "dependent")
 
 
-class Correlation(Dependence[Result]):
-    """Pagel's test of two binary traits. ``independent`` and ``dependent`` are results like those of ``fit``.
+class Correlation(Dependence[Result], Outcome):
+    """Pagel's test of two binary traits. ``independent`` and ``dependent`` are results like those of ``fit``."""
 
-    Attributes:
-        folder: Where it was last saved, or loaded from.
-    """
+    kind = "correlate"
+    patterns = (
+        LANGUAGES,
+        *(f"{stem}.csv" for stem in _TABLES),
+        *(f"{model}/{pattern}" for model in _MODELS for pattern in Result.patterns),
+    )
 
-    folder: Path | None = None
-
-    def save(self, out: Location | None = None, *, overwrite: bool = False, report: bool = True) -> Path:
-        """Write the summary, the tables, both models and the report to a folder, by default a new one."""
-        report_progress("Writing the results", 0, 1)
+    def files(self, *, report: bool = True) -> dict[str, Writer]:
         tables = {name: getattr(self, name) for name in _TABLES} | {"languages": self.dependent.languages}
         files = csv_writers(tables)
-        for name, result in self.models.items():
-            files |= result.files(f"{name}/")
-        summary = self.summary
-        self.folder = new_folder("correlate") if out is None else Path(out).expanduser()
-        write_folder(self.folder, summary, files, self.write_report if report else None, overwrite)
-        return self.folder
+        for model, result in self.models.items():
+            files |= {f"{model}/{name}": write for name, write in result.files().items()}
+        return files
 
-    def write_report(self, path: Location) -> None:
-        """Write the HTML page."""
-        from ursprache.commands.correlate.document import correlation_page
-
-        report_progress("Drawing the report", 0, 1)
-        correlation_page(self).write(Path(path).expanduser())
-
-    def __repr__(self) -> str:
-        from ursprache.commands.correlate.terminal import describe_correlation
-        from ursprache.commands.fit.terminal import as_text
-
-        return as_text(describe_correlation(self))
+    @classmethod
+    def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
+        return cls(*(Result.from_file(folder / model / POSTERIOR) for model in _MODELS))
 
 
-@overload
-def correlate(*, dry_run: Literal[True], **options: Any) -> DryRun: ...
-@overload
-def correlate(*, dry_run: Literal[False] = False, **options: Any) -> Correlation: ...
-def correlate(*, dry_run: bool = False, **options: Any) -> Correlation | DryRun:
-    """Test whether two binary traits, given as ``trait=[A, B]``, change together.
-
-    The keywords are the options of ``ursprache correlate``, and ``executor``, any
-    ``concurrent.futures.Executor``. Files are written only if ``out`` is given.
-    """
-    settings = Settings.parse(options)
-    output = settings.output
-    if not settings.data.trait:
+@with_dry_run
+@command(CorrelateCommand)
+def correlate(options: CorrelateCommand) -> Correlation | DryRun:
+    if not options.trait:
         raise UrspracheError("correlate needs two traits: --trait A --trait B.")
-    check_folder(output.out, output.overwrite, (f"{name}.csv" for name in _TABLES))
-    study = prepare(settings.data, settings.run.seed)
-    if dry_run:
-        return rehearse(study, build_pair(settings.model, study)[1], output)
-    with settings.workers() as workers:
-        result = correlate_study(study, settings.model, settings.run, workers, settings.record("correlate"))
-    if output.out is not None:
-        result.save(output.out, overwrite=output.overwrite, report=output.report)
-    return result
+    with open_session(Correlation, options) as session:
+        study = prepare(options, options.seed)
+        if options.dry_run:
+            return rehearse(study, build_pair(options, study)[1], session)
+        settings = record("correlate", options)
+        return session.keep(correlate_study(study, options, options, session.workers, settings))
 
 
 def correlate_study(
-    study: Study, model: ModelOptions, run: RunOptions, workers: Workers, record: Mapping[str, Any]
+    study: Study, model: ModelOptions, run: RunOptions, workers: Workers, settings: Mapping[str, Any]
 ) -> Correlation:
-    """Fit both models to a study of two binary traits. ``record`` is what ``Settings.record`` returns."""
+    """Fit both models to a study of two binary traits. Each result keeps ``settings``."""
     run = replace(run, evidence=True)
     return Correlation(
-        *(Result(sample(one, study, run, workers), record) for one in build_pair(model, study))
+        *(Result(sample(built, study, run, workers), settings) for built in build_pair(model, study))
     )
 
 
@@ -120,8 +97,8 @@ def _check_traits(study: Study) -> None:
         if len(trait.states) != 2:
             raise UrspracheError(
                 f"correlate needs traits with two states, and {trait.id} has {len(trait.states)}: "
-                f"{listing(trait.states)}. --main-states 2 keeps the two commonest, and --recode merges states."
+                f"{listing(trait.labels)}. --main-states 2 keeps the two commonest, and --recode merges states."
             )
-    first, second = study.traits
-    if not (first.has_value & second.has_value).any():
-        raise UrspracheError(f"No language on the trees has a value for both {first.id} and {second.id}.")
+    if not (study.traits[0].has_value & study.traits[1].has_value).any():
+        both = " and ".join(trait.id for trait in study.traits)
+        raise UrspracheError(f"No language on the trees has a value for both {both}.")

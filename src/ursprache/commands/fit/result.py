@@ -1,66 +1,79 @@
 """The result that users hold."""
 
+from dataclasses import asdict
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
+from ursprache.analysis.checks.sensitivity import MAIN, Sensitivity
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.summary import summarise, tables
+from ursprache.commands.outcome import Outcome
 from ursprache.core.errors import UrspracheError, choose
-from ursprache.core.files import new_folder
-from ursprache.core.progress import report_progress
-from ursprache.runs.folder import POSTERIOR, Location, Writer, csv_writers, write_folder
+from ursprache.runs.folder import POSTERIOR, Writer, csv_writers
 
 if TYPE_CHECKING:
     import xarray as xr
 
-    from ursprache.analysis.checks.sensitivity import Sensitivity
     from ursprache.report.drawing import Drawing
 
+_TABLES = (
+    *("rates", "rate_matrix", "lifetimes", "directions", "long_run", "roots", "predictions", "surprises"),
+    *("borrowers", "family_rates", "check", "diagnostics", "languages", "sensitivity"),
+)
 
-class Result(Findings):
+
+class Result(Findings, Outcome):
     """One trait's fitted model. Every question is answered from its draws, without sampling again.
 
     Attributes:
-        folder: Where it was last saved, or loaded from.
         sensitivity: Which conclusions hold in refits, if those were asked for.
     """
 
-    folder: Path | None = None
-    sensitivity: "Sensitivity | None" = None
+    kind = "fit"
+    patterns = (POSTERIOR, *(f"{stem}.csv" for stem in _TABLES))
+    sensitivity: Sensitivity | None = None
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, Any]:  # type: ignore[override]
         """What ``summary.json`` holds."""
-        return summarise(self)
+        summary = summarise(self)
+        if (refits := self.sensitivity) is not None:
+            rows = zip(refits.table.to_dict("records"), refits.probabilities.to_dict("records"), strict=True)
+            conclusions = [row | {"runs": probabilities} for row, probabilities in rows]
+            summary["sensitivity"] = {"conclusions": conclusions, "notes": refits.sentences}
+        return summary
+
+    def files(self, *, report: bool = True) -> dict[str, Writer]:
+        from ursprache.runs.storage import write_posterior
+
+        stored, written = dict(self.settings), tables(self)
+        if (refits := self.sensitivity) is not None:
+            stored["sensitivity"] = asdict(refits)
+            written["sensitivity"] = refits.table.join(refits.probabilities.drop(columns=MAIN), on="question")
+        return csv_writers(written) | {POSTERIOR: partial(write_posterior, self.posterior, stored)}
+
+    @classmethod
+    def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
+        return cls.from_file(folder / POSTERIOR)
+
+    @classmethod
+    def from_file(cls, file: Path) -> Self:
+        """Restore a result from its ``posterior.nc``, from which all its other files follow."""
+        from ursprache.runs.storage import read_posterior
+
+        posterior, stored = read_posterior(file)
+        refits = stored.pop("sensitivity", None)
+        result = cls(posterior, stored)
+        result.folder = file.parent
+        result.sensitivity = refits and Sensitivity(refits["runs"], tuple(refits["notes"]))
+        return result
 
     def to_datatree(self) -> "xr.DataTree":
         """Return the draws as ArviZ takes them, with the data, the trees and the settings."""
         from ursprache.runs.storage import to_datatree
 
         return to_datatree(self.posterior, self.settings)
-
-    def files(self, prefix: str = "") -> dict[str, Writer]:
-        """Return a writer for each file of the result's folder but the summary and the report."""
-        from ursprache.runs.storage import write_posterior
-
-        stored = {prefix + POSTERIOR: partial(write_posterior, self.posterior, self.settings)}
-        return csv_writers(tables(self), prefix) | stored
-
-    def save(self, out: Location | None = None, *, overwrite: bool = False, report: bool = True) -> Path:
-        """Write the summary, the tables, the draws and the report to a folder, by default a new one."""
-        report_progress("Writing the results", 0, 1)
-        summary, files = self.summary, self.files()
-        self.folder = new_folder("fit") if out is None else Path(out).expanduser()
-        write_folder(self.folder, summary, files, self.write_report if report else None, overwrite)
-        return self.folder
-
-    def write_report(self, path: Location) -> None:
-        """Write the report, as one HTML file."""
-        from ursprache.commands.fit.document import fit_page
-
-        report_progress("Drawing the report", 0, 1)
-        fit_page(self, self.sensitivity).write(Path(path).expanduser())
 
     @property
     def figure_names(self) -> list[str]:
@@ -77,13 +90,3 @@ class Result(Findings):
         if family is not None and name != "tree":
             raise UrspracheError("Only the figure 'tree' takes a family.")
         return FIGURES[name](self) if family is None else FIGURES[name](self, family)
-
-    def _repr_html_(self) -> str:
-        from ursprache.commands.fit.document import fit_brief
-
-        return fit_brief(self, self.sensitivity).fragment()
-
-    def __repr__(self) -> str:
-        from ursprache.commands.fit.terminal import as_text, describe_fit
-
-        return as_text(describe_fit(self))

@@ -1,71 +1,88 @@
 """Drawing histories from a run, and writing them for spreadsheets and for other programs."""
 
-from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
-from ursprache.analysis.past.histories import DEFAULT_HISTORIES, Histories
+import pandas as pd
+
+from ursprache.analysis.past.histories import Histories
 from ursprache.analysis.past.history_trees import figtree_lines, mapped_trees, plain_names, simmap_lines
-from ursprache.commands.stored import Run, open_run, own_folder
-from ursprache.commands.trees.command import Trees
+from ursprache.commands.histories.options import HistoriesCommand
+from ursprache.commands.interface import command, record
+from ursprache.commands.load import open_fit
+from ursprache.commands.outcome import Tabular
+from ursprache.commands.session import open_session
+from ursprache.commands.trees.command import file_stems
 from ursprache.core.errors import UrspracheError
-from ursprache.core.progress import report_progress
-from ursprache.core.version import __version__
-from ursprache.runs.folder import Location, Writer, csv_writers, write_folder
+from ursprache.runs.folder import Writer, text_writer
 
 _TABLES = ("changes", "family_changes", "branch_changes", "time_in_states", "family_time_in_states")
 
 
-def histories(
-    run: Run,
-    *,
-    count: int = DEFAULT_HISTORIES,
-    seed: int = 1,
-    export: int = 100,
-    out: Location | None = None,
-    overwrite: bool = False,
-) -> Histories:
-    """Draw stochastic character maps from a result or a stored run.
+class HistoryTables(Tabular):
+    """The tables of :class:`~ursprache.analysis.past.histories.Histories`, which explains them.
 
-    With ``out``, write their tables there, and ``export`` of them as trees for FigTree and phytools.
+    Attributes:
+        drawn: The histories themselves. They are not stored, so a result that was loaded has none.
     """
-    if export < 0:
-        raise UrspracheError(f"--export must be 0 or more, not {export}.")
-    folder = None if out is None else own_folder(out, overwrite, ("changes.csv",))
-    result = open_run(run)
-    found = result.histories(count, seed)
-    if folder is not None:
-        report_progress("Writing the results", 0, 1)
+
+    kind = "histories"
+    stems = dict(zip(_TABLES, _TABLES, strict=True))
+    changes: pd.DataFrame
+    family_changes: pd.DataFrame
+    branch_changes: pd.DataFrame
+    time_in_states: pd.DataFrame
+    family_time_in_states: pd.DataFrame
+    drawn: Histories | None = None
+
+    def __len__(self) -> int:
+        return int(self.summary["histories"])
+
+    @property
+    def total(self) -> dict[str, float]:
+        """The mean, low and high number of all changes in a history."""
+        return dict(self.summary["changes"])
+
+    @property
+    def dated(self) -> bool:
+        """Whether the changes have ages."""
+        return "age" in self.changes
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """Every change of every history."""
+        if self.drawn is None:
+            raise UrspracheError("The single changes are not stored. The same seed draws them again.")
+        return self.drawn.events
+
+
+@command(HistoriesCommand)
+def histories(options: HistoriesCommand) -> HistoryTables:
+    with open_session(HistoryTables, options) as session:
+        fitted = open_fit(options.run)
+        drawn = fitted.histories(options.count, options.seed)
         summary = {
-            "trait": {"id": result.trait.id, "name": result.trait.name},
-            "model": str(result.model),
-            "cautions": result.cautions,
-            "histories": len(found),
-            "changes": found.total,
-            "settings": {"command": "histories", "options": {"count": len(found), "seed": seed}},
-            "run": result.settings,
-            "version": __version__,
+            "trait": {"id": fitted.trait.id, "name": fitted.trait.name},
+            "meanings": dict(fitted.trait.meanings),
+            "model": str(fitted.model),
+            "cautions": fitted.cautions,
+            "histories": len(drawn),
+            "changes": drawn.total,
+            "settings": record("histories", options),
+            "run": fitted.settings,
         }
-        files = csv_writers({name: getattr(found, name) for name in _TABLES}) | _tree_files(found, export)
-        write_folder(folder, summary, files, None, overwrite)
-    return found
+        tables = {name: getattr(drawn, name) for name in _TABLES}
+        result = HistoryTables(summary, _tree_files(drawn, options.export), **tables)
+        result.drawn = drawn
+        return session.keep(result)
 
 
-def _tree_files(found: Histories, export: int) -> dict[str, Writer]:
+def _tree_files(drawn: Histories, export: int) -> dict[str, Writer]:
     """Return a writer in each format for each tree that has branches."""
-    study, states, files = found.posterior.study, found.posterior.model.states, {}
+    study, states, files = drawn.posterior.study, drawn.posterior.model.states, {}
     labels = study.languages.label
     plain = plain_names(labels), plain_names(states, "+-")
-    for stem, maps in zip(Trees(study).file_stems(), mapped_trees(found, export), strict=True):
+    for stem, maps in zip(file_stems(study.trees.names), mapped_trees(drawn, export), strict=True):
         if maps:
-            files[f"trees/{stem}.nex"] = _writer(partial(figtree_lines, maps, labels, states))
-            files[f"trees/{stem}.simmap"] = _writer(partial(simmap_lines, maps, *plain))
+            files[f"trees/{stem}.nex"] = text_writer(partial(figtree_lines, maps, labels, states))
+            files[f"trees/{stem}.simmap"] = text_writer(partial(simmap_lines, maps, *plain))
     return files
-
-
-def _writer(lines: Callable[[], Iterator[str]]) -> Writer:
-    def write(path: Path) -> None:
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(lines())
-
-    return write

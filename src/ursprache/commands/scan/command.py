@@ -2,17 +2,16 @@
 
 import itertools
 import math
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ursprache.analysis.findings import fate_table
 from ursprache.analysis.pairs.discoveries import q_values
+from ursprache.commands.interface import command, record
+from ursprache.commands.load import load
 from ursprache.commands.scan.jobs import (
     EVIDENCE_COLUMNS,
     PAIR_COLUMNS,
@@ -22,34 +21,41 @@ from ursprache.commands.scan.jobs import (
     describe_trait,
     run_job,
 )
-from ursprache.commands.scan.result import TABLES, Scan
-from ursprache.commands.settings import Settings
+from ursprache.commands.scan.options import DEFAULT_FDR, ScanCommand
+from ursprache.commands.scan.result import Scan
+from ursprache.commands.session import open_session
 from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError
-from ursprache.core.files import RESULTS
+from ursprache.core.files import NEW_FOLDER, RESULTS
+from ursprache.core.options import ModelOptions, RunOptions
+from ursprache.core.parsing import flag
 from ursprache.core.study import Study
 from ursprache.core.version import __version__
 from ursprache.core.words import counted
 from ursprache.formats.dataset import Dataset
-from ursprache.formats.tables.pair_lists import Pairs, read_pairs
-from ursprache.runs.folder import REPORT, check_folder, read_summary
-from ursprache.runs.journal import Journal, digest, fingerprint
+from ursprache.formats.tables.pair_lists import read_pairs
+from ursprache.runs.folder import REPORT, read_summary
+from ursprache.runs.journal import JOURNAL, Journal, digest, fingerprint
 from ursprache.runs.workers import Workers
 from ursprache.study.prepare import attach_trees, load_dataset, select
 
-DEFAULT_FDR = 0.05
 
-
-def scan(
-    *, pairs: Pairs | None = None, all_pairs: bool = False, fdr: float | None = None, **options: Any
-) -> Scan:
-    """Fit every trait or those in ``trait``. With ``pairs`` or ``all_pairs``, test pairs of traits instead.
-
-    The keywords are the options of ``ursprache scan``, and ``executor``, any ``concurrent.futures.Executor``.
-    ``pairs`` is a file or a list of pairs. Files are written, and a run can be resumed, only if ``out`` is given.
-    """
-    plan = plan_scan(pairs, all_pairs, fdr, options)
-    return plan.run(plan.settings.output.out)
+@command(ScanCommand)
+def scan(options: ScanCommand) -> Scan:
+    plan = _plan(options)
+    if options.out == NEW_FOLDER:
+        # The same command finds this folder again.
+        options = replace(options, out=RESULTS / f"scan-{plan.key[:10]}")
+    out = options.out and Path(options.out).expanduser()
+    if out and not options.overwrite and read_summary(out).get("key") == plan.key:
+        finished: Scan = load(out)
+        if options.report and not (out / REPORT).exists():
+            finished.write_report(out / REPORT)
+        Journal(out / JOURNAL).remove()
+        return finished
+    with open_session(Scan, options) as session:
+        rows = plan.fill_rows(session.resume(plan.identity), session.workers)
+        return session.keep(Scan(plan.summarise(rows), plan.study.fate_table()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +63,11 @@ class Plan:
     """A scan whose data and trees are ready.
 
     Attributes:
-        record: The command and its options.
         rows: What is known of each trait or pair before it is fitted. One with a ``status`` will not be.
         fdr: The false discovery rate, if the rows are pairs.
     """
 
-    settings: Settings
-    record: Mapping[str, Any]
+    options: ScanCommand
     study: Study
     rows: list[Row]
     fdr: float | None
@@ -71,51 +75,27 @@ class Plan:
     @cached_property
     def identity(self) -> dict[str, Any]:
         """All that the results depend on. The data counts by its content, wherever its files lie."""
-        of_data = [field.name for field in fields(DataOptions)]
-        options = self.settings.record("scan", fdr=self.fdr)["options"]
-        flags = {
-            f"--{name.replace('_', '-')}": value for name, value in options.items() if name not in of_data
-        }
+        of_data = {*vars(self.options.only(DataOptions)), "pairs", "all_pairs"}
+        given = record("scan", self.options)["options"] | {"fdr": self.fdr}
+        flags = {flag(name): value for name, value in given.items() if name not in of_data}
         return flags | fingerprint(self.study) | {"the jobs": digest([_traits_of(row) for row in self.rows])}
 
     @property
     def key(self) -> str:
         """A digest that only a scan with the same results has."""
-        return digest([__version__, self.identity])
+        return digest([__version__, sorted(self.identity.items())])
 
-    @property
-    def default_folder(self) -> Path:
-        """A folder that the same command finds again."""
-        return RESULTS / f"scan-{self.key[:10]}"
-
-    def run(self, out: Path | None) -> Scan:
-        """Run the jobs that ``out`` does not hold yet, and write the results there."""
-        output = self.settings.output
-        if out is not None and not output.overwrite and read_summary(out).get("key") == self.key:
-            result, journal = Scan.load(out), Journal.open(out, self.identity)
-            if output.report and not (out / REPORT).exists():
-                result.write_report(out / REPORT)
-        else:
-            check_folder(out, output.overwrite, TABLES)
-            with self.settings.workers() as workers:
-                journal = Journal.open(out, self.identity, output.overwrite)
-                rows = self._fill_rows(journal, workers)
-            result = Scan(self._summarise(rows), fate_table(self.study))
-            if out is not None:
-                result.save(out, overwrite=True, report=output.report)
-        journal.remove()
-        return result
-
-    def _fill_rows(self, journal: Journal, workers: Workers) -> list[Row]:
+    def fill_rows(self, journal: Journal, workers: Workers) -> list[Row]:
+        """Run the jobs that the journal does not hold yet."""
         number = {trait.id: k for k, trait in enumerate(self.study.traits)}
-        model = self.settings.model.plain_unless_asked()
+        model = self.options.only(ModelOptions).plain_unless_asked()
         jobs = {
             str(place): tuple(number[trait] for trait in _traits_of(row))
             for place, row in enumerate(self.rows)
             if "status" not in row
         }
         task = f"Fitting {counted(len(jobs), 'trait' if self.fdr is None else 'pair')}"
-        job = partial(run_job, replace(self.study, fates=()), model, self.settings.run)
+        job = partial(run_job, replace(self.study, fates=()), model, self.options.only(RunOptions))
         outcomes = journal.run(workers, task, job, jobs)
         rows = [row | outcomes.get(str(place), {}) for place, row in enumerate(self.rows)]
         faults = [outcome["reason"] for outcome in outcomes.values() if outcome["status"] == "failed"]
@@ -125,10 +105,11 @@ class Plan:
             raise UrspracheError(faults[0])
         return rows if self.fdr is None else _mark_discoveries(rows, self.fdr)
 
-    def _summarise(self, rows: list[Row]) -> dict[str, Any]:
+    def summarise(self, rows: list[Row]) -> dict[str, Any]:
+        """Return what ``summary.json`` holds."""
         from ursprache.commands.fit.sections.methods import describe_trees, source_name, study_citations
 
-        study, evidence = self.study, EVIDENCE_COLUMNS * self.settings.run.evidence
+        study, evidence = self.study, EVIDENCE_COLUMNS if self.options.evidence else ()
         columns = (*TRAIT_COLUMNS, *evidence) if self.fdr is None else PAIR_COLUMNS
         return {
             "scanned": "traits" if self.fdr is None else "pairs",
@@ -140,22 +121,20 @@ class Plan:
             "rows": [{column: _plain(row.get(column)) for column in columns} for row in rows],
             "citations": [citation._asdict() for citation in study_citations(study)],
             "hashes": dict(study.hashes),
-            "settings": self.record,
+            "settings": record("scan", self.options),
             "key": self.key,
             "version": __version__,
         }
 
 
-def plan_scan(pairs: Pairs | None, all_pairs: bool, fdr: float | None, options: Mapping[str, Any]) -> Plan:
-    """Check the options, prepare the data and the trees once, and list the rows."""
-    settings, is_paired = Settings.parse(options), all_pairs or pairs is not None
-    _check_options(settings, pairs is not None, all_pairs, fdr)
-    data, dataset = settings.data, load_dataset(settings.data)
-    listed, notes = ([], []) if pairs is None else read_pairs(pairs, dataset)
+def _plan(options: ScanCommand) -> Plan:
+    """Prepare the data and the trees once, and list the rows."""
+    data, dataset, is_paired = options.only(DataOptions), load_dataset(options), options.is_paired
+    listed, notes = ([], []) if options.pairs is None else read_pairs(options.pairs, dataset)
     if listed:
         named = {trait for pair in listed for trait in pair}
         data = replace(data, trait=tuple(trait for trait in dataset.columns if trait in named))
-    study = attach_trees(select(dataset, data, every_trait=True), data, settings.run.seed)
+    study = attach_trees(select(dataset, data, every_trait=True), data, options.seed)
     study = replace(study, notes=(*study.notes, *notes))
 
     described = {trait.id: describe_trait(trait) for trait in study.traits}
@@ -170,23 +149,9 @@ def plan_scan(pairs: Pairs | None, all_pairs: bool, fdr: float | None, options: 
         ]
     if not rows:
         raise UrspracheError(
-            f"There is {counted(len(described), 'trait')} to scan, and {1 + is_paired} or more are needed."
+            f"There is {counted(len(described), 'trait')} to scan, and {2 if is_paired else 1} or more are needed."
         )
-    source = os.fspath(pairs) if isinstance(pairs, str | os.PathLike) else "<DataFrame>"
-    given = {"pairs": source if listed else None, "all_pairs": all_pairs or None, "fdr": fdr}
-    record = settings.record("scan", **{name: value for name, value in given.items() if value is not None})
-    return Plan(settings, record, study, rows, (fdr or DEFAULT_FDR) if is_paired else None)
-
-
-def _check_options(settings: Settings, has_list: bool, all_pairs: bool, fdr: float | None) -> None:
-    if has_list and (all_pairs or settings.data.trait):
-        raise UrspracheError("--pairs names the traits itself, so it takes no --trait or --all-pairs.")
-    if fdr is not None and not (has_list or all_pairs):
-        raise UrspracheError("--fdr is for pairs. Add --pairs FILE or --all-pairs.")
-    if fdr is not None and not 0 < fdr < 1:
-        raise UrspracheError(f"--fdr must be a share between 0 and 1, such as 0.05, not {fdr}.")
-    if settings.model.rates is not None:
-        raise UrspracheError("scan infers each trait's rates, so it takes no --rates.")
+    return Plan(options, study, rows, (options.fdr or DEFAULT_FDR) if is_paired else None)
 
 
 def _unreadable(dataset: Dataset, key: str) -> Row:

@@ -57,26 +57,26 @@ def describe_trait(trait: Trait) -> Row:
     return row | (_too_few(languages, trait.id) or {"commonest_share": trait.counts.max() / languages})
 
 
-def describe_pair(first: Row, second: Row, languages: int) -> Row:
+def describe_pair(trait_a: Row, trait_b: Row, languages: int) -> Row:
     """Join the descriptions of two traits, for both of which so many ``languages`` have a value."""
-    row = {"trait_a": first["trait"], "trait_b": second["trait"], "name_a": first["name"]}
-    row |= {"name_b": second["name"], "languages": languages}
-    for part in (first, second):
+    row = {"trait_a": trait_a["trait"], "trait_b": trait_b["trait"], "name_a": trait_a["name"]}
+    row |= {"name_b": trait_b["name"], "languages": languages}
+    for part in (trait_a, trait_b):
         if "status" in part:
             return row | {"status": part["status"], "reason": part["reason"]}
         if part["states"] > 2:
             reason = f"{part['trait']} has {part['states']} states. --main-states 2 keeps the two commonest."
             return row | {"status": "not binary", "reason": reason}
-    return row | _too_few(languages, f"both {first['trait']} and {second['trait']}")
+    return row | _too_few(languages, f"both {trait_a['trait']} and {trait_b['trait']}")
 
 
 def run_job(study: Study, model: ModelOptions, run: RunOptions, numbers: Sequence[int]) -> Row:
     """Fit the one or two traits with these numbers. Whatever goes wrong with them becomes the row's reason."""
-    own = replace(study, traits=tuple(study.traits[number] for number in numbers))
+    study = replace(study, traits=tuple(study.traits[number] for number in numbers))
     try:
         # A known ancestor is that of all its languages, with a value or without.
-        own = own if model.known else coded_only(own)
-        return (_fit_trait if len(numbers) == 1 else _test_pair)(own, model, run)
+        study = study if model.known else coded_only(study)
+        return (_fit_trait if len(numbers) == 1 else _test_pair)(study, model, run)
     except (OSError, CancelledError):
         # These are no fault of the traits, and the job must run again.
         raise
@@ -93,19 +93,19 @@ def _fit_trait(study: Study, model: ModelOptions, run: RunOptions) -> Row:
 
 
 def _test_pair(study: Study, model: ModelOptions, run: RunOptions) -> Row:
-    found = correlate_study(study, model, run, Workers(), {})
+    pair = correlate_study(study, model, run, Workers(), {})
     return {
-        "log_bayes_factor": found.log_bayes_factor,
-        "log_bayes_factor_error": found.error,
-        "verdict": found.verdict.kind,
-        "favoured": " and ".join(found.favoured),
-        "odds_ratio": found.odds_ratio["median"],
-        "odds_ratio_low": found.odds_ratio["low"],
-        "odds_ratio_high": found.odds_ratio["high"],
-        "origins": found.origins,
-        "exceptions": found.exceptions,
-        "agreement": found.score,
-    } | _judge(found.independent.posterior, found.dependent.posterior)
+        "log_bayes_factor": pair.log_bayes_factor,
+        "log_bayes_factor_error": pair.error,
+        "verdict": pair.verdict.kind,
+        "favoured": " and ".join(pair.favoured),
+        "odds_ratio": pair.odds_ratio["median"],
+        "odds_ratio_low": pair.odds_ratio["low"],
+        "odds_ratio_high": pair.odds_ratio["high"],
+        "origins": pair.origins,
+        "exceptions": pair.exceptions,
+        "agreement": pair.score,
+    } | _judge(pair.independent.posterior, pair.dependent.posterior)
 
 
 def _judge(*posteriors: Posterior) -> Row:

@@ -2,41 +2,40 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from ursprache.core.files import new_folder
-from ursprache.core.progress import report_progress
-from ursprache.runs.folder import Location, csv_writers, read_summary, write_folder
+from ursprache.commands.outcome import TEXT_COLUMNS, Outcome
+from ursprache.core.files import read_csv
+from ursprache.runs.folder import LANGUAGES, Writer, csv_writers
 
 if TYPE_CHECKING:
     from ursprache.report.drawing import Drawing
 
-TABLES = ("scan.csv", "languages.csv")
 _COUNTS = ("languages", "states", "origins", "exceptions", "divergences", "draws")
 
 
-class Scan:
+class Scan(Outcome):
     """A row for each trait or pair.
 
     Attributes:
-        summary: What ``summary.json`` holds.
-        languages: What became of each row of the data and each tip of a supplied tree. ``None`` in a scan that
-            was loaded, whose folder has it as ``languages.csv``.
-        folder: Where it was last saved, or loaded from.
+        languages: What became of each row of the data and each tip of a supplied tree.
     """
 
-    def __init__(self, summary: dict[str, Any], languages: pd.DataFrame | None = None) -> None:
-        self.summary, self.languages = summary, languages
-        self.folder: Path | None = None
+    kind = "scan"
+    patterns = ("scan.csv", LANGUAGES)
 
-    @staticmethod
-    def load(folder: Path) -> "Scan":
-        """Open the scan in a folder whose summary has the key ``scanned``."""
-        found = Scan({name: value for name, value in read_summary(folder).items() if name != "files"})
-        found.folder = folder
-        return found
+    def __init__(self, summary: dict[str, Any], languages: pd.DataFrame) -> None:
+        self.summary, self.languages = summary, languages
+
+    def files(self, *, report: bool = True) -> dict[str, Writer]:
+        return csv_writers({"scan": self.table, "languages": self.languages})
+
+    @classmethod
+    def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
+        file = folder / LANGUAGES
+        return cls(summary, read_csv(file, TEXT_COLUMNS) if file.exists() else pd.DataFrame(columns=["language"]))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -49,25 +48,3 @@ class Scan:
         from ursprache.commands.scan.figures import network_figure, ranking_figure
 
         return (network_figure if self.summary["scanned"] == "pairs" else ranking_figure)(self.summary)
-
-    def save(self, out: Location | None = None, *, overwrite: bool = False, report: bool = True) -> Path:
-        """Write the summary, the tables and the report to a folder, by default a new one."""
-        report_progress("Writing the results", 0, 1)
-        tables = {"scan": self.table} | ({} if self.languages is None else {"languages": self.languages})
-        self.folder = new_folder("scan") if out is None else Path(out).expanduser()
-        write_folder(
-            self.folder, self.summary, csv_writers(tables), self.write_report if report else None, overwrite
-        )
-        return self.folder
-
-    def write_report(self, path: Path) -> None:
-        """Draw the HTML page."""
-        from ursprache.commands.scan.document import scan_page
-
-        scan_page(self.summary).write(path)
-
-    def __repr__(self) -> str:
-        from ursprache.commands.fit.terminal import as_text
-        from ursprache.commands.scan.terminal import describe_scan
-
-        return as_text(describe_scan(self.summary))

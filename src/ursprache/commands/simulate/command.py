@@ -1,8 +1,7 @@
 """Synthetic traits with known roots, as a table that ``fit`` reads."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,128 +9,85 @@ import pandas as pd
 
 from ursprache.analysis.change.dynamics import long_run
 from ursprache.analysis.simulation import from_posterior, random_draws, seeded, simulate_states
-from ursprache.commands.stored import Run, open_run, own_folder
-from ursprache.commands.trees.command import Trees, sample_trees
+from ursprache.commands.interface import command, record
+from ursprache.commands.load import open_fit
+from ursprache.commands.outcome import Tabular
+from ursprache.commands.session import open_session
+from ursprache.commands.simulate.options import SimulateCommand
+from ursprache.commands.trees.command import study_on_trees, tree_lines
 from ursprache.core.arrays import Floats, Ints
-from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError, choose
 from ursprache.core.forest import Forest
 from ursprache.core.study import Study
-from ursprache.core.version import __version__
-from ursprache.core.words import counted
 from ursprache.kernels.chain.stationary import reachable
 from ursprache.models.choices import parse_shares
 from ursprache.models.fixed_rates import read_rates, states_of_rates
 from ursprache.models.posterior import overall_rates
-from ursprache.runs.folder import Location, csv_writers, write_folder
+from ursprache.runs.folder import text_writer
 
-MOST_TRAITS = 10_000
 TRAITS, TREES = "traits.csv", "trees.nex"
 _FACTS = ("name", "glottocode", "family", "latitude", "longitude", "years_ago")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Simulation:
-    """Synthetic traits and the truth behind them.
+class Simulation(Tabular):
+    """Synthetic traits and the truth behind them. Its folder also has the trees on which they evolved.
 
     Attributes:
         traits: A row for each language, with its family and place, and a column for each trait.
         roots: The true ``state`` of each ``trait`` at the root of each ``family``'s tree.
         rates: The true overall ``rate`` of each ``trait`` from each ``source`` to each ``target``.
-        trees: The sample of trees on which they evolved.
-        settings: How they were made.
     """
 
+    kind = "simulate"
+    stems = {"traits": "traits", "roots": "true_roots", "rates": "true_rates"}
     traits: pd.DataFrame
     roots: pd.DataFrame
     rates: pd.DataFrame
-    trees: Trees
-    settings: Mapping[str, Any]
 
     @property
     def names(self) -> list[str]:
         """The columns of ``traits`` that were simulated."""
         return list(self.traits.columns[1 + len(_FACTS) :])
 
-    def save(self, out: Location, *, overwrite: bool = False) -> Path:
-        """Write the three tables and the trees to a folder."""
-        folder = own_folder(out, overwrite, (TRAITS,))
-        files = csv_writers({"traits": self.traits, "true_roots": self.roots, "true_rates": self.rates})
-        summary = {"settings": self.settings, "version": __version__}
-        write_folder(folder, summary, files | {TREES: self.trees.write}, None, overwrite)
-        return folder
-
-    def __repr__(self) -> str:
-        count, families = len(self.names), len(self.trees.families)
-        return (
-            f"{counted(count, 'simulated trait')} for {counted(len(self.traits), 'language')} "
-            f"in {counted(families, 'family or isolate', 'families and isolates')}"
-        )
+    @property
+    def dated(self) -> bool:
+        """Whether the trees are in millennia. Format 1 says so only in the trees' file."""
+        if "dated" in self.summary or self.folder is None:
+            return bool(self.summary.get("dated"))
+        return "are in millennia" in (self.folder / TREES).read_text(encoding="utf-8")
 
 
-def simulate(
-    run: Run | None = None,
-    *,
-    rates: Location | pd.DataFrame | None = None,
-    root: str | Mapping[str, float] | None = None,
-    count: int = 1,
-    seed: int = 1,
-    out: Location | None = None,
-    overwrite: bool = False,
-    **options: Any,
-) -> Simulation:
-    """Let traits evolve along trees. Files are written only if ``out`` is given.
-
-    Args:
-        run: A result or its folder. Each trait comes from another draw of its whole model, on its trees.
-        rates: Instead, a fixed rate matrix. The other keywords choose languages and trees, as for ``fit``.
-        root: With ``rates``, the distribution of the roots: stationary (the default), uniform, or shares.
-        count: How many traits.
-    """
-    if (run is None) == (rates is None):
-        raise UrspracheError("Give either a stored run or --rates, a CSV file of rates, to simulate from.")
-    if not isinstance(count, int | np.integer) or not 1 <= count <= MOST_TRAITS:
-        raise UrspracheError(f"--count must be a whole number from 1 to {MOST_TRAITS:,}, not {count!r}.")
-    if out is not None:
-        own_folder(out, overwrite, (TRAITS,))
-    random = seeded(seed)
-    record: dict[str, Any] = {"count": int(count), "seed": seed}
-    if run is None:
-        known = [field.name for field in fields(DataOptions)]
-        options = {choose(name, known, "option"): value for name, value in options.items()}
-        states = states_of_rates(rates)
-        if len(states) < 2:
-            raise UrspracheError("--rates needs a row and a column for each of two or more states.")
-        matrix = read_rates(rates, states)
-        shares, study = _root_shares(root, matrix, states), sample_trees(seed=seed, **options).study
-        forests = [study.trees.forests[number % len(study.trees)] for number in range(count)]
-        truths: Iterable[tuple[Ints, Ints, Floats]] = (_evolve(f, matrix, shares, random) for f in forests)
-        record |= DataOptions(**options).recorded() | {"root": root}
-        factors = {"trait": states}
-    else:
-        if given := [*options, *["root"] * (root is not None)]:
-            raise UrspracheError(
-                f"A run has its own model and trees, so it takes no --{given[0].replace('_', '-')}. To use its "
-                "mean rates elsewhere, give its rate_matrix.csv as --rates."
+@command(SimulateCommand)
+def simulate(options: SimulateCommand) -> Simulation:
+    with open_session(Simulation, options) as session:
+        random, settings = seeded(options.seed), record("simulate", options)
+        summary: dict[str, Any] = {"settings": settings}
+        if options.run is None:
+            states = states_of_rates(options.rates)
+            if len(states) < 2:
+                raise UrspracheError("--rates needs a row and a column for each of two or more states.")
+            matrix = read_rates(options.rates, states)
+            shares, study = _root_shares(options.root, matrix, states), study_on_trees(options, options.seed)
+            forests = [study.trees.forests[number % len(study.trees)] for number in range(options.count)]
+            truths: Iterable[tuple[Ints, Ints, Floats]] = (_evolve(f, matrix, shares, random) for f in forests)
+            factors = {"trait": states}
+        else:
+            fitted = open_fit(options.run)
+            study, states, summary["run"] = fitted.study, fitted.states, fitted.settings
+            draws = random_draws(fitted.posterior, options.count, random)
+            truths = (
+                (made.shown, made.roots, overall_rates(fitted.model, study, made.values.rates))
+                for made in from_posterior(fitted.posterior, draws, random)
             )
-        result = open_run(run)
-        study, states = result.study, result.states
-        truths = (
-            (one.shown, one.roots, overall_rates(result.model, study, one.values.rates))
-            for one in from_posterior(result.posterior, random_draws(result.posterior, count, random), random)
-        )
-        record |= {"run": result.settings}
-        stems = ("trait",) if len(study.traits) == 1 else ("first", "second")
-        factors = {stem: trait.states for stem, trait in zip(stems, study.traits, strict=True)}
-    tables = _tables(study, factors, states, *map(np.array, zip(*truths, strict=True)))
-    simulation = Simulation(*tables, Trees(study), {"command": "simulate", "options": record})
-    if out is not None:
-        simulation.save(out, overwrite=overwrite)
-    return simulation
+            stems = ("trait",) if len(study.traits) == 1 else ("first", "second")
+            factors = {stem: trait.states for stem, trait in zip(stems, study.traits, strict=True)}
+        tables = _tables(study, factors, states, *map(np.array, zip(*truths, strict=True)))
+        exports = {TREES: text_writer(partial(tree_lines, study, "nexus"))}
+        return session.keep(Simulation(summary | {"dated": bool(study.trees.dated)}, exports, **tables))
 
 
-def _root_shares(root: str | Mapping[str, float] | None, rates: Floats, states: Sequence[str]) -> Floats:
-    if root is not None and (not isinstance(root, str) or "=" in root):
+def _root_shares(root: str | None, rates: Floats, states: Sequence[str]) -> Floats:
+    if root and "=" in root:
         return parse_shares(root, states)
     uniform = np.full(len(states), 1 / len(states))
     if choose(root or "stationary", ("stationary", "uniform"), "root") == "uniform":
@@ -158,22 +114,22 @@ def _tables(
     shown: Ints,
     roots: Ints,
     rates: Floats,
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+) -> dict[str, pd.DataFrame]:
     """Name the states. Each array runs over the simulations first. A pair is two columns, with joint truths."""
     languages, names = study.languages, np.array(states, object)
     columns: dict[str, Any] = {"language": languages.label}
     columns |= {title: getattr(languages, title) for title in _FACTS}
     suffixes = [f"_{number}" for number in range(1, len(shown) + 1)] if len(shown) > 1 else [""]
     for suffix, joint in zip(suffixes, shown, strict=True):
-        parts = np.unravel_index(joint, [len(own) for own in factors.values()])
-        for (stem, own), part in zip(factors.items(), parts, strict=True):
-            columns[stem + suffix] = np.array(own, object)[part]
+        parts = np.unravel_index(joint, [len(choices) for choices in factors.values()])
+        for (stem, choices), part in zip(factors.items(), parts, strict=True):
+            columns[stem + suffix] = np.array(choices, object)[part]
     traits = ["+".join(stem + suffix for stem in factors) for suffix in suffixes]
     by_root = pd.MultiIndex.from_product([traits, study.trees.names], names=["trait", "family"])
     by_rate = pd.MultiIndex.from_product([traits, names, names], names=["trait", "source", "target"])
     rate_table = by_rate.to_frame(index=False).assign(rate=rates.ravel())
-    return (
-        pd.DataFrame(columns),
-        by_root.to_frame(index=False).assign(state=names[roots.ravel()]),
-        rate_table[rate_table["source"] != rate_table["target"]].reset_index(drop=True),
-    )
+    return {
+        "traits": pd.DataFrame(columns),
+        "roots": by_root.to_frame(index=False).assign(state=names[roots.ravel()]),
+        "rates": rate_table[rate_table["source"] != rate_table["target"]].reset_index(drop=True),
+    }

@@ -1,122 +1,129 @@
 """Drawing a sample of trees, and writing it for other programs."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
+import pandas as pd
+
+from ursprache.commands.interface import command, record
+from ursprache.commands.outcome import Tabular
+from ursprache.commands.session import inputs_of, open_session
+from ursprache.commands.trees.options import TreesCommand
 from ursprache.core.data_options import DataOptions
-from ursprache.core.errors import UrspracheError, choose
-from ursprache.core.files import atomic_file, atomic_folder, check_free, write_csv
-from ursprache.core.study import Fate, Study
+from ursprache.core.errors import choose
+from ursprache.core.files import atomic_file
+from ursprache.core.limits import MAX_TREES
+from ursprache.core.study import Study
 from ursprache.formats.loading import load_dataset
-from ursprache.formats.trees.reader import FORMATS
-from ursprache.formats.trees.writer import newick, nexus
+from ursprache.formats.trees.reader import FORMATS, read_trees
+from ursprache.formats.trees.writer import newick, nexus, tip_labels
+from ursprache.runs.destination import check_file, writing_to
+from ursprache.runs.folder import text_writer
 from ursprache.study.attach import attach_trees
 from ursprache.study.selection import select
 
-_LANGUAGES = "languages.csv"
 
+class Trees(Tabular):
+    """A sample of trees for each family. Lengths are millennia if the trees are dated.
 
-@dataclass(frozen=True, eq=False)
-class Trees:
-    """A sample of trees for each family. Lengths are millennia if the trees are dated."""
+    Attributes:
+        languages: What became of each row of the data, and the ``tip`` that stands for it in these trees.
+        study: The languages and the trees as arrays. A result that was loaded has only the files.
+    """
 
-    study: Study
+    kind = "trees"
+    stems = {"languages": "languages"}
+    languages: pd.DataFrame
+    study: Study | None = None
 
     @property
     def families(self) -> tuple[str, ...]:
         """The names of the roots."""
-        return self.study.trees.names
+        return tuple(self.summary["families"])
 
     def newick(self, family: str) -> list[str]:
         """Return the different trees of one family as Newick text."""
-        number = self.families.index(choose(family, self.families, "family"))
-        return [text for _, text in self._texts([number], with_rates=False)]
-
-    def write(self, out: str | os.PathLike[str], format: str | None = None, overwrite: bool = False) -> Path:
-        """Write to one file if ``out`` ends as tree files do, and else to a folder with a file per family.
-
-        One file holds the first tree of every family, then the second, and so on. ``format`` is ``newick`` or
-        ``nexus``, by default as the ending says, or Newick. NEXUS also has the rate of each branch.
-        """
-        path, format = _target(out, format, overwrite)
-        if path.suffix.lower() in FORMATS:
-            with atomic_file(path) as scratch:
-                self._write(scratch, range(len(self.families)), format)
-            return path
-        import pandas as pd
-
-        stems = self.file_stems()
-        suffix = ".nex" if format == "nexus" else ".nwk"
-        check_free(path, overwrite, tuple(stem + suffix for stem in stems))
-        with atomic_folder(path, last=_LANGUAGES) as scratch:
-            for number, stem in enumerate(stems):
-                self._write(scratch / f"{stem}{suffix}", [number], format)
-            write_csv(pd.DataFrame(list(self.study.fates), columns=list(Fate._fields)), scratch / _LANGUAGES)
-        return path
-
-    def file_stems(self) -> list[str]:
-        """Name a file for each family, so that no file system confuses two or leaves the folder."""
-        stems: dict[str, str] = {}
-        for number, family in enumerate(self.families, 1):
-            stem = re.sub(r"[^\w -]+", "_", family)[:60].strip(" -") or "tree"
-            while stem.casefold() in stems:
-                stem = f"{stem}-{number}"
-            stems[stem.casefold()] = stem
-        return list(stems.values())
-
-    def _texts(self, numbers: Sequence[int], *, with_rates: bool) -> Iterator[tuple[str, str]]:
-        sample = self.study.trees
-        for version, forest in enumerate(sample.forests[: max(sample.distinct[k] for k in numbers)], 1):
-            for number in numbers:
-                tree = forest.tree(number)
-                has_rates = with_rates and (tree.rate != 1).any()
-                comments = [f"&rate={rate:.4g}" for rate in tree.rate.tolist()] if has_rates else None
-                (text,) = newick(tree, self.study.languages.label, comments=comments)
-                yield f"{self.families[number]}_{version}", text
-
-    def _write(self, path: Path, numbers: Sequence[int], format: str) -> None:
-        texts = self._texts(numbers, with_rates=format == "nexus")
-        trees = [self.study.trees.forests[0].tree(number) for number in numbers]
-        labels = sorted(self.study.languages.label[row] for tree in trees for row in tree.language[tree.tips])
-        remark = "Branch lengths are in millennia." if self.study.trees.dated else ""
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(
-                nexus(texts, labels, remark) if format == "nexus" else (f"{t}\n" for _, t in texts)
-            )
+        family = choose(family, self.families, "family")
+        if self.study is not None:
+            return [line.strip() for line in tree_lines(self.study, "newick", [self.families.index(family)])]
+        (stored,) = read_trees(Path(self.folder or "", self.summary["families"][family]), MAX_TREES)
+        return [text for tree in stored.trees for text in newick(tree, stored.labels)]
 
 
-def sample_trees(
-    *,
-    seed: int = 1,
-    out: str | os.PathLike[str] | None = None,
-    format: str | None = None,
-    overwrite: bool = False,
-    **options: Any,
-) -> Trees:
-    """Return the trees that a fit with the same options and seed uses, and write them to any ``out``.
-
-    Where the data has no default trait and none is named, the tips are the languages of all its traits.
-    """
-    chosen = DataOptions(**options)
-    if out is not None:
-        _target(out, format, overwrite)
-    dataset = load_dataset(chosen)
-    every_trait = bool(chosen.trait) or not dataset.default_trait
-    trees = Trees(attach_trees(select(dataset, chosen, every_trait=every_trait), chosen, seed))
-    if out is not None:
-        trees.write(out, format, overwrite)
+@command(TreesCommand)
+def sample_trees(options: TreesCommand) -> Trees:
+    path = Path(options.out or "").expanduser()
+    if path.suffix.lower() not in FORMATS:
+        with open_session(Trees, options) as session:
+            return session.keep(_as_result(study_on_trees(options, options.seed), options))
+    check_file(path, options.overwrite, inputs_of(options))
+    study = study_on_trees(options, options.seed)
+    with writing_to(path), atomic_file(path) as scratch:
+        text_writer(partial(tree_lines, study, options.format or FORMATS[path.suffix.lower()]))(scratch)
+    trees = _as_result(study, options)
+    trees.folder = path
     return trees
 
 
-def _target(out: str | os.PathLike[str], format: str | None, overwrite: bool) -> tuple[Path, str]:
-    """Check that a path may be written, and settle the format."""
-    path = Path(out).expanduser()
-    implied = FORMATS.get(path.suffix.lower())
-    if implied and path.is_dir():
-        raise UrspracheError(f"{path} is a folder, but is named like a tree file. Give another --out.")
-    check_free(path.parent if implied else path, overwrite, (path.name if implied else _LANGUAGES,))
-    return path, choose(format or implied or "newick", ("newick", "nexus"), "format")
+def study_on_trees(options: DataOptions, seed: int) -> Study:
+    """Return the languages and trees of a fit, whether or not their traits could be fitted."""
+    dataset = load_dataset(options)
+    every_trait = bool(options.trait) or not dataset.default_trait
+    return attach_trees(select(dataset, options, every_trait=every_trait), options, seed)
+
+
+def _as_result(study: Study, options: TreesCommand) -> Trees:
+    suffix = ".nex" if options.format == "nexus" else ".nwk"
+    names = [stem + suffix for stem in file_stems(study.trees.names)]
+    exports = {
+        name: text_writer(partial(tree_lines, study, options.format or "newick", [number]))
+        for number, name in enumerate(names)
+    }
+    summary = {
+        "families": dict(zip(study.trees.names, names, strict=True)),
+        "dated": bool(study.trees.dated),
+        "notes": list(study.notes),
+        "settings": record("trees", options),
+    }
+    fates, labels = study.fate_table(), study.languages.label
+    tips = fates["language"].map(dict(zip(labels, tip_labels(labels), strict=True)))
+    trees = Trees(summary, exports, languages=fates.assign(tip=tips.where(fates["status"] != "dropped").fillna("")))
+    trees.study = study
+    return trees
+
+
+def file_stems(families: Iterable[str]) -> list[str]:
+    """Name a file for each family, so that no file system confuses two or leaves the folder."""
+    stems: dict[str, str] = {}
+    for number, family in enumerate(families, 1):
+        stem = re.sub(r"[^\w -]+", "_", family)[:60].strip(" -") or "tree"
+        while stem.casefold() in stems:
+            stem = f"{stem}-{number}"
+        stems[stem.casefold()] = stem
+    return list(stems.values())
+
+
+def tree_lines(study: Study, format: str, families: Sequence[int] = ()) -> Iterable[str]:
+    """Return a file of the trees of the families with these numbers, by default all.
+
+    It holds the first tree of every family, then the second, and so on. NEXUS also has the rate of each branch.
+    """
+    sample, families = study.trees, families or range(len(study.trees.names))
+    rows = [row for number in families for row in sample.forests[0].tree(number).language if row >= 0]
+    labels = tip_labels(study.languages.label)
+
+    def named_trees() -> Iterator[tuple[str, str]]:
+        for version, forest in enumerate(sample.forests[: max(sample.distinct[k] for k in families)], 1):
+            for number in families:
+                tree = forest.tree(number)
+                has_rates = format == "nexus" and (tree.rate != 1).any()
+                comments = [f"&rate={rate:.4g}" for rate in tree.rate.tolist()] if has_rates else None
+                (text,) = newick(tree, labels, comments=comments)
+                yield f"{sample.names[number]}_{version}", text
+
+    if format == "newick":
+        return (f"{text}\n" for _, text in named_trees())
+    remark = "Branch lengths are in millennia." if sample.dated else ""
+    return nexus(named_trees(), sorted(labels[row] for row in rows), remark)
