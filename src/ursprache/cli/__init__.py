@@ -10,12 +10,13 @@ from cyclopts import App, CycloptsError, Parameter
 from ursprache.cli.flags import as_flags
 from ursprache.commands import COMMANDS
 from ursprache.core.errors import UrspracheError
+from ursprache.core.parsing import texts
 from ursprache.core.version import __version__
 
 
 def _shown(default: object) -> str | None:
     """Leave out of the help the defaults that only say that an option is not given."""
-    return None if default in ((), None, "") or isinstance(default, bool) else str(default)
+    return None if isinstance(default, bool) else " ".join(texts(default)) or None
 
 
 def build_app() -> App:

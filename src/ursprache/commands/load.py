@@ -27,7 +27,9 @@ def load(run: Location) -> Any:
         return Result.from_file(path if path.is_file() else path / POSTERIOR)
     summary = summary or infer_summary(path)
     if not summary:
-        inside = sorted({str(file.parent) for name in (SUMMARY, POSTERIOR) for file in path.glob(f"*/{name}")})
+        inside = sorted(
+            {str(file.parent) for name in (SUMMARY, POSTERIOR) for file in path.glob(f"*/{name}")}
+        )
         hint = f" These folders hold one: {listing(inside)}." if inside else ""
         raise UrspracheError(f"There is no fitted model or other finished result in {path}.{hint}")
     if summary["kind"] not in COMMANDS:
@@ -54,5 +56,7 @@ def open_fit(run: Run) -> Result:
         return result
     if names := {"correlate": ["independent", "dependent"], "paper": ["main"]}.get(result.kind):
         places = [f"result.{name}" if result.folder is None else str(result.folder / name) for name in names]
-        raise UrspracheError(f"The result of {result.kind} holds several models. Choose {' or '.join(places)}.")
+        raise UrspracheError(
+            f"The result of {result.kind} holds several models. Choose {' or '.join(places)}."
+        )
     raise UrspracheError(f"The result of {result.kind} holds no fitted model. Give one that fit wrote.")

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -72,19 +72,22 @@ class Outcome(Shown):
     Attributes:
         kind: The name of the command, which ``summary.json`` stores.
         patterns: Match the files that a result of this kind may have, so that a clash is found before the work.
-        summary: What ``summary.json`` holds.
         inputs: The files and folders that it was made from. Saving never replaces them.
     """
 
     kind: ClassVar[str]
     patterns: ClassVar[Sequence[str]] = ()
-    summary: dict[str, Any]
     inputs: Sequence[Path] = ()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "kind" in vars(cls):
             KINDS[cls.kind] = cls
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What ``summary.json`` holds."""
+        raise NotImplementedError
 
     def files(self, *, report: bool = True) -> dict[str, Writer]:
         """Return a writer for each file but the summary and the report. Without ``report``, nothing is drawn."""
@@ -111,7 +114,9 @@ def store(result: Outcome, destination: Destination, *, report: bool) -> None:
         destination.write(summary | {"version": __version__}, result.files(report=report))
     result.folder = folder
     if report:
-        with writing_to(folder / REPORT, f"The result itself is safe: `ursprache report` draws it from {folder}."):
+        with writing_to(
+            folder / REPORT, f"The result itself is safe: `ursprache report` draws it from {folder}."
+        ):
             result.write_report(folder / REPORT)
 
 
@@ -125,12 +130,17 @@ class Tabular(Outcome):
 
     stems: ClassVar[Mapping[str, str]]
 
-    def __init__(self, summary: dict[str, Any], exports: Mapping[str, Writer], **tables: pd.DataFrame) -> None:
+    def __init__(
+        self, summary: dict[str, Any], exports: Mapping[str, Writer], **tables: pd.DataFrame
+    ) -> None:
         self.summary, self.exports = summary, exports
         vars(self).update(tables)
 
     def files(self, *, report: bool = True) -> dict[str, Writer]:
-        return {**csv_writers({stem: getattr(self, name) for name, stem in self.stems.items()}), **self.exports}
+        return {
+            **csv_writers({stem: getattr(self, name) for name, stem in self.stems.items()}),
+            **self.exports,
+        }
 
     @classmethod
     def read(cls, folder: Path, summary: dict[str, Any]) -> Self:

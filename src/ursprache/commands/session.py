@@ -37,7 +37,9 @@ class Session:
     def workers(self) -> Workers:
         """The workers that the options ask for, opened at first use."""
         options = self.options
-        return self.resources.enter_context(open_workers(options.workers, options.scheduler, options.executor))
+        return self.resources.enter_context(
+            open_workers(options.workers, options.scheduler, options.executor)
+        )
 
     def resume(self, identity: Mapping[str, Any]) -> Journal:
         """Open the journal of finished jobs. ``identity`` is all that their outcomes depend on."""
@@ -68,7 +70,9 @@ def open_session(kind: type[Outcome], options: Any) -> Iterator[Session]:
             out = Path(options.out).expanduser()
             if out.suffix.lower() in _FILE_SUFFIXES and not out.is_dir():
                 raise UrspracheError(f"--out names a folder for several files, so leave off {out.suffix}.")
-            destination = resources.enter_context(claim(out, kind.kind, options.overwrite, inputs_of(options)))
+            destination = resources.enter_context(
+                claim(out, kind.kind, options.overwrite, inputs_of(options))
+            )
             destination.check(kind.patterns)
         session = Session(options, destination, resources)
         try:

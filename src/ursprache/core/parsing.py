@@ -29,7 +29,8 @@ _JOINERS = {"families": "+", "recode": "|", "known": "|", "ages": "+-"}
 """By option, what joins a list that is the value of a dict: ``{"A": ["x", "y"]}`` is ``A=x|y`` for ``recode``."""
 
 
-@dataclass_transform(kw_only_default=True, frozen_default=True, eq_default=False, field_specifiers=(field,))
+# Frozen too, but told so, mypy would take an inherited ``Parsed`` field for the type that it is given as.
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
 class Options:
     """A group of options. Each subclass is a frozen dataclass, and a command inherits the groups that it takes."""
 

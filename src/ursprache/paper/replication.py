@@ -48,7 +48,9 @@ class Replication(Outcome):
     def load(run: Location) -> "Replication":
         """Like ``ursprache.load``, but only for a folder that ``ursprache paper`` wrote."""
         if read_summary(Path(run).expanduser()).get("kind") != "paper":
-            raise UrspracheError(f"{run} holds no finished study. Give a folder that `ursprache paper` wrote.")
+            raise UrspracheError(
+                f"{run} holds no finished study. Give a folder that `ursprache paper` wrote."
+            )
         replication: Replication = load(run)
         return replication
 
@@ -98,11 +100,16 @@ class Replication(Outcome):
         return [*cautions, *self.not_run]
 
     @cached_property
-    def summary(self) -> dict[str, Any]:  # type: ignore[override]
+    def summary(self) -> dict[str, Any]:
         """What ``summary.json`` holds."""
         counts = {str(verdict): int(count) for verdict, count in self.verdicts.sum().items()}
         judged = {"converged": self.converged, "verdicts": counts, "not_run": list(self.not_run)}
-        return {"version": __version__, **self.main.settings, **judged, "hashes": dict(self.main.study.hashes)}
+        return {
+            "version": __version__,
+            **self.main.settings,
+            **judged,
+            "hashes": dict(self.main.study.hashes),
+        }
 
     @cached_property
     def figures(self) -> "dict[str, Drawing]":

@@ -91,7 +91,9 @@ def halve(regrower: Regrower, pairs: int, seed: int, main: Findings) -> Tables:
 def _of_any_model(fitted: Findings) -> Tables:
     judged = fitted.posterior.diagnostics
     trust = {"draws": judged.transitions, "converged": judged.converged, "ess": min(judged.ess)}
-    row = information_criterion(fitted) | trust | {"rhat": max(judged.rhat), "divergences": judged.divergences}
+    row = (
+        information_criterion(fitted) | trust | {"rhat": max(judged.rhat), "divergences": judged.divergences}
+    )
     return {"models": pd.DataFrame([row]), "prior_sweep": stability_sweep(fitted, PRIOR_TIMES)}
 
 
@@ -100,7 +102,9 @@ def _dynamics(fitted: Findings) -> Tables:
         {"change": change, "rival": rival} | fitted.preference(change.split(">"), rival.split(">"))
         for change, rival in CONTESTS
     ]
-    rankings = [("+".join(stable), "+".join(rest), outlasts(fitted, stable, rest)) for stable, rest in RANKINGS]
+    rankings = [
+        ("+".join(stable), "+".join(rest), outlasts(fitted, stable, rest)) for stable, rest in RANKINGS
+    ]
     roots = [table.assign(prior=prior) for prior, table in fitted.roots_by_prior.items()]
     return {
         "rates": fitted.rates,

@@ -54,7 +54,9 @@ def _watch_workers(client: distributed.Client, finished: threading.Event) -> Non
             if not has_workers and had_workers is None:
                 warn("The scheduler has no workers yet. The jobs wait for them.")
             elif not has_workers and had_workers:
-                warn("The scheduler has lost all its workers. The jobs wait for new ones: start some, or stop this run.")
+                warn(
+                    "The scheduler has lost all its workers. The jobs wait for new ones: start some, or stop this run."
+                )
             had_workers = has_workers
             finished.wait(_ROLL_CALL)
 

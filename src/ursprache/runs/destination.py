@@ -81,7 +81,9 @@ class Destination:
             digests = {name: file_digest(self.folder / name) for name in added}
             json_writer(digests | {name: file_digest(scratch / name) for name in files})(scratch / ADDED)
 
-    def _check_names(self, patterns: Iterable[str], written: Collection[str], replaced: Iterable[str]) -> None:
+    def _check_names(
+        self, patterns: Iterable[str], written: Collection[str], replaced: Iterable[str]
+    ) -> None:
         taken = []
         for pattern in patterns:
             _check_parents(self.folder / pattern)
@@ -115,7 +117,7 @@ def claim(out: Location, kind: str, overwrite: bool, inputs: Sequence[Path] = ()
 
 
 def check_file(path: Path, overwrite: bool, inputs: Sequence[Path] = ()) -> None:
-    """Refuse a single file that the user names, if it is an input or part of a result, or there unless ``overwrite``."""
+    """Refuse a single file that is an input or part of a result, or that exists unless ``overwrite``."""
     _check_parents(path)
     _check_not_input(path, inputs, with_folders=False)
     for folder in path.resolve().parents[:2]:
@@ -184,7 +186,9 @@ def _lock(folder: Path, cleanup: ExitStack) -> None:
     except BlockingIOError:
         cleanup.pop_all()
         os.close(descriptor)
-        raise UrspracheError(f"Another run is writing to {folder}. Wait for it, or give another --out.") from None
+        raise UrspracheError(
+            f"Another run is writing to {folder}. Wait for it, or give another --out."
+        ) from None
     except OSError:
         return
     # Closing would not release it while a forked worker lives.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
@@ -65,7 +65,7 @@ class Calibration(Tabular):
 
     kind = "calibrate"
     patterns = (_CONSTANTS, "correlations.csv")
-    stems = {"correlations": "correlations"}
+    stems: ClassVar = {"correlations": "correlations"}
     constants: Mapping[str, Constants]
     branching: Branching
     correlations: pd.DataFrame

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ class Comparison(Tabular):
     """
 
     kind = "compare"
-    stems = {"table": "comparison", "scores": "scores"}
+    stems: ClassVar = {"table": "comparison", "scores": "scores"}
     table: pd.DataFrame
     scores: pd.DataFrame
 

@@ -35,7 +35,7 @@ class Result(Findings, Outcome):
     sensitivity: Sensitivity | None = None
 
     @cached_property
-    def summary(self) -> dict[str, Any]:  # type: ignore[override]
+    def summary(self) -> dict[str, Any]:
         """What ``summary.json`` holds."""
         summary = summarise(self)
         if (refits := self.sensitivity) is not None:

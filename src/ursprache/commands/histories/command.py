@@ -1,6 +1,7 @@
 """Drawing histories from a run, and writing them for spreadsheets and for other programs."""
 
 from functools import partial
+from typing import ClassVar
 
 import pandas as pd
 
@@ -26,7 +27,7 @@ class HistoryTables(Tabular):
     """
 
     kind = "histories"
-    stems = dict(zip(_TABLES, _TABLES, strict=True))
+    stems: ClassVar = dict(zip(_TABLES, _TABLES, strict=True))
     changes: pd.DataFrame
     family_changes: pd.DataFrame
     branch_changes: pd.DataFrame

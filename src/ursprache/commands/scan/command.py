@@ -46,7 +46,7 @@ def scan(options: ScanCommand) -> Scan:
     if options.out == NEW_FOLDER:
         # The same command finds this folder again.
         options = replace(options, out=RESULTS / f"scan-{plan.key[:10]}")
-    out = options.out and Path(options.out).expanduser()
+    out = None if options.out is None else Path(options.out).expanduser()
     if out and not options.overwrite and read_summary(out).get("key") == plan.key:
         finished: Scan = load(out)
         if options.report and not (out / REPORT).exists():

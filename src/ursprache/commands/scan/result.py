@@ -35,7 +35,9 @@ class Scan(Outcome):
     @classmethod
     def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
         file = folder / LANGUAGES
-        return cls(summary, read_csv(file, TEXT_COLUMNS) if file.exists() else pd.DataFrame(columns=["language"]))
+        return cls(
+            summary, read_csv(file, TEXT_COLUMNS) if file.exists() else pd.DataFrame(columns=["language"])
+        )
 
     @cached_property
     def table(self) -> pd.DataFrame:

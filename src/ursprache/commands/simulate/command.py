@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,7 @@ class Simulation(Tabular):
     """
 
     kind = "simulate"
-    stems = {"traits": "traits", "roots": "true_roots", "rates": "true_rates"}
+    stems: ClassVar = {"traits": "traits", "roots": "true_roots", "rates": "true_rates"}
     traits: pd.DataFrame
     roots: pd.DataFrame
     rates: pd.DataFrame
@@ -69,7 +69,9 @@ def simulate(options: SimulateCommand) -> Simulation:
             matrix = read_rates(options.rates, states)
             shares, study = _root_shares(options.root, matrix, states), study_on_trees(options, options.seed)
             forests = [study.trees.forests[number % len(study.trees)] for number in range(options.count)]
-            truths: Iterable[tuple[Ints, Ints, Floats]] = (_evolve(f, matrix, shares, random) for f in forests)
+            truths: Iterable[tuple[Ints, Ints, Floats]] = (
+                _evolve(f, matrix, shares, random) for f in forests
+            )
             factors = {"trait": states}
         else:
             fitted = open_fit(options.run)

@@ -35,7 +35,9 @@ class SimulateCommand(FolderOptions, SeedOptions, DataOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.run is None) == (self.rates is None):
-            raise UrspracheError("Give either a stored run or --rates, a CSV file of rates, to simulate from.")
+            raise UrspracheError(
+                "Give either a stored run or --rates, a CSV file of rates, to simulate from."
+            )
         given = "root" if self.root else next(iter(self.only(DataOptions).recorded()), None)
         if self.run is not None and given:
             raise UrspracheError(

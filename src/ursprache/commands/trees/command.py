@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
@@ -34,7 +35,7 @@ class Trees(Tabular):
     """
 
     kind = "trees"
-    stems = {"languages": "languages"}
+    stems: ClassVar = {"languages": "languages"}
     languages: pd.DataFrame
     study: Study | None = None
 
@@ -89,7 +90,9 @@ def _as_result(study: Study, options: TreesCommand) -> Trees:
     }
     fates, labels = study.fate_table(), study.languages.label
     tips = fates["language"].map(dict(zip(labels, tip_labels(labels), strict=True)))
-    trees = Trees(summary, exports, languages=fates.assign(tip=tips.where(fates["status"] != "dropped").fillna("")))
+    trees = Trees(
+        summary, exports, languages=fates.assign(tip=tips.where(fates["status"] != "dropped").fillna(""))
+    )
     trees.study = study
     return trees
 
