@@ -28,7 +28,7 @@ def test_written_trees_are_those_of_a_fit_and_read_back(out, capsys):
 
 def test_names_stay_text_in_trees_tables_and_file_names():
     sample_trees(data=AWKWARD, num_trees=1, out="out")
-    assert sorted(path.name for path in Path("out").iterdir()) == ["_x.nwk", "languages.csv"]
+    assert sorted(path.name for path in Path("out").iterdir()) == ["_x.nwk", "languages.csv", "summary.json"]
     tree = dendropy.Tree.get(path="out/_x.nwk", schema="newick")
     assert {taxon.label for taxon in tree.taxon_namespace} == set(AWKWARD["language"])
     with Path("out/languages.csv").open(encoding="utf-8") as file:

@@ -43,7 +43,7 @@ class DataOptions(Options):
             TRAIT:OLD=NEW applies to one trait.
         main_states: Keep only this many of each trait's commonest states.
         ambiguous: What a value such as A|B means: either state, a state of its own, or missing.
-        sheet: The sheet of a workbook. By default the first that has a column of languages.
+        sheet: The sheet of a workbook. Needed if several have a column of languages.
         glottolog: A Glottolog CLDF release to classify by: its folder, or glottolog-5.1.
     """
 

@@ -19,9 +19,9 @@ from ursprache.core.arrays import Floats, Ints
 from ursprache.core.errors import UrspracheError, choose
 from ursprache.core.forest import Forest
 from ursprache.core.study import Study
+from ursprache.formats.tables.rates import read_rates, states_of_rates
 from ursprache.kernels.chain.stationary import reachable
 from ursprache.models.choices import parse_shares
-from ursprache.models.fixed_rates import read_rates, states_of_rates
 from ursprache.models.posterior import overall_rates
 from ursprache.runs.folder import text_writer
 
