@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ursprache.core.errors import UrspracheError
-from ursprache.core.languages import Languages
 from ursprache.core.study import Fate
 from ursprache.core.trait import Trait
 from ursprache.core.words import counted, listing
@@ -34,16 +32,6 @@ _LISTS = {
 }
 
 
-def no_match(rows: Languages, tips: Languages, origin: str) -> UrspracheError:
-    """Make the error for a tree that shares no language with the data."""
-    pairs = [f"{tip} and {row}" for tip, row in near_names(tips.label[:200], rows.label).items()]
-    return UrspracheError(
-        f"No tip of {origin} matches a chosen language, by label, Glottocode, ISO code or name. "
-        f"Tips: {listing(tips.label)}. Languages: {listing(rows.label)}."
-        + (f" Nearly the same: {listing(pairs, 3)}." if pairs else "")
-    )
-
-
 def with_near_names(fates: Sequence[Fate], dataset: Dataset) -> list[Fate]:
     """Add to each unmatched row the nearest unmatched tip, and the other way round.
 
@@ -57,9 +45,7 @@ def with_near_names(fates: Sequence[Fate], dataset: Dataset) -> list[Fate]:
     if not dataset.is_database:
         known = [languoid.name for languoid in dataset.glottolog.languoids.values()] if unplaced else []
         near |= {(NO_TIP, rows[name]): tip for name, tip in near_names(list(rows), tips).items()}
-        near |= {
-            (NO_FAMILY, unplaced[name]): usual for name, usual in near_names(list(unplaced), known).items()
-        }
+        near |= {(NO_FAMILY, unplaced[name]): hint for name, hint in near_names([*unplaced], known).items()}
     return [
         fate._replace(reason=f"{fate.reason}; nearest: {near[key]}")
         if (key := (fate.reason, fate.language)) in near
@@ -95,16 +81,11 @@ def describe_reading(dataset: Dataset, traits: Sequence[Trait]) -> list[str]:
     notes = []
     if len(traits) <= 2:
         notes = [note for trait in traits for note in (_count_states(trait), *trait.remarks)]
-    sentences = []
-    if dataset.sheet:
-        sentences.append(f"Read the sheet {dataset.sheet!r}.")
+    sentences = [f"Read the sheet {dataset.sheet!r}."] if dataset.sheet else []
     if dataset.language_column:
         sentences.append(f"The column {dataset.language_column!r} names the languages.")
     missing = sum((Counter(trait.missing) for trait in traits), Counter[str]())
-    marks = [
-        f"{repr(mark) if mark else 'empty'} ({counted(count, 'cell')})"
-        for mark, count in missing.most_common()
-    ]
+    marks = [f"{repr(mark) if mark else 'empty'} ({counted(n, 'cell')})" for mark, n in missing.most_common()]
     if missing or dataset.language_column:
         sentences.append(f"Taken as missing: {listing(marks, 8) or 'nothing'}.")
     return [*notes, " ".join(sentences)] if sentences else notes

@@ -34,7 +34,6 @@ class Selection:
         clades: The folded name of each clade or family that was asked for, with the family that it joins.
         present: For each trait, the share of each state among all coded languages of the dataset.
         fates: The rows that are already dropped.
-        tolerant: Whether there are so many traits that one unfit trait must not stop the rest.
         values: The value of each language of the dataset as text, by its label. Empty with many traits.
     """
 
@@ -46,7 +45,6 @@ class Selection:
     present: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     fates: tuple[Fate, ...] = ()
     notes: tuple[str, ...] = ()
-    tolerant: bool = False
     values: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -93,7 +91,6 @@ def select(dataset: Dataset, options: DataOptions, *, every_trait: bool = False)
         {trait.id: tuple((trait.counts / max(trait.counts.sum(), 1)).tolist()) for trait in traits},
         (*dataset.skipped, *fates),
         (*dataset.notes, *notes),
-        every_trait,
         dict(zip(languages.label, _spelled(traits), strict=False)) if len(traits) <= 2 else {},
     )
 

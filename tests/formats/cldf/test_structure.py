@@ -207,3 +207,8 @@ def test_a_study_says_what_was_read_and_names_languages(numbered, tmp_path):
     ]
     assert " ".join(study.fate_table()) == "language kind status reason tip family glottocode name value"
     assert str(tmp_path) not in repr((study.source, study.notes, study.hashes, study.fates))
+
+
+def test_a_language_with_every_state_is_said_to_count_as_missing():
+    study = on_tree(TREE, dataset(HEADER + ROWS + "3,t,x,\n3,t,é,\n"))
+    assert "Taken as missing, for having every state of t: 1 language." in study.notes

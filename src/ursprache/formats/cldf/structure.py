@@ -12,12 +12,11 @@ import numpy as np
 from ursprache.core.arrays import Ints
 from ursprache.core.errors import UrspracheError
 from ursprache.core.trait import Trait
-from ursprache.core.words import fold
 from ursprache.formats.cldf.reader import FILES, Cldf, open_cldf
 from ursprache.formats.cldf.table import Table
 from ursprache.formats.dataset import Column, Dataset
 from ursprache.formats.languages.glottolog import Glottolog
-from ursprache.formats.languages.placing import Record, identify, place
+from ursprache.formats.languages.placing import Record, identify, namesake_notes, place
 from ursprache.formats.sources.catalog import DATABASES
 from ursprache.formats.tables.cells import trait_from_cells
 from ursprache.formats.text import digest, tidy
@@ -54,7 +53,8 @@ def read_structure(
     if "" in labels and any(keys[number] for number in set(parameter[language == labels.index("")])):
         raise UrspracheError(f"{table.path} has values without a {table.title('languageReference')}.")
     is_database = cldf.repository in {source.repository for source in DATABASES.values()}
-    records = _records(cldf, set(labels) - {""}, glottolog, is_database)
+    given = _records(cldf, set(labels) - {""}, glottolog, is_database)
+    records = given if is_database else identify(given, glottolog)
     row_of = {record.label: row for row, record in enumerate(records)}
     rows = np.array([row_of.get(label, -1) for label in labels], dtype=int)[language]
     codes = _codes(cldf)
@@ -81,6 +81,7 @@ def read_structure(
         is_database=is_database,
         has_families=any(record.family for record in records),
         default_trait="81A" if is_database and "81A" in titles else "",
+        notes=() if is_database else tuple(namesake_notes(given, glottolog)),
         citations=cldf.citations,
         hashes={name: digest(*(cldf.tables[part].path for part in FILES if part in cldf.tables))},
         language_column=table.title("languageReference"),
@@ -103,14 +104,11 @@ def _interpret(
     ids = {pair: parse_ids(pair[0]) for pair in tally}
     values = {pair: parse_values(pair[1]) for pair in tally}
     # A code stands for no value if it says so, or if it only goes with an empty Value, as in D-PLACE.
-    blank = {
-        id_
-        for id_, code in codes.items()
-        if code.state in (missing or ["?"]) or fold(code.state) == "missingdata"
-    }
+    marks = {*(mark.casefold() for mark in missing or ["?"]), "missing data"}
+    blank = {code_id for code_id, code in codes.items() if code.state.casefold() in marks}
     if any(values.values()):
-        with_value = {id_ for pair in tally if values[pair] for id_ in ids[pair]}
-        blank |= {id_ for pair in tally for id_ in ids[pair]} - with_value
+        with_value = {code_id for pair in tally if values[pair] for code_id in ids[pair]}
+        blank |= {code_id for pair in tally for code_id in ids[pair]} - with_value
     states_of: dict[tuple[str, str], list[str]] = {}
     nulls: Counter[str] = Counter()
     for pair, count in tally.items():
@@ -123,18 +121,13 @@ def _interpret(
         states_of[pair] = [state for word, state in zip(words, states, strict=True) if word not in blank]
         if not states_of[pair]:
             nulls[states[0] if states else pair[1].strip()] += count
-    return states_of, [code.state for id_, code in codes.items() if id_ not in blank], nulls
+    return states_of, [code.state for code_id, code in codes.items() if code_id not in blank], nulls
 
 
 def _meanings(trait: Trait, codes: Collection[Code]) -> dict[str, str]:
     """Return the description of each state that is a bare number, if these tell the states apart."""
-    meanings = {
-        state: description.removesuffix(".")
-        for state, description in codes
-        if state.isdigit()
-        and state in trait.states
-        and description.removesuffix(".") not in ("", *trait.states)
-    }
+    numbered = (code for code in codes if code.state.isdigit() and code.state in trait.states)
+    meanings = {state: text for state, text in numbered if text not in ("", *trait.states)}
     return meanings if len(set(meanings.values())) == len(meanings) else {}
 
 
@@ -151,7 +144,7 @@ def _records(cldf: Cldf, coded: set[str], glottolog: Glottolog, is_database: boo
     by_label = {label: Record(label) for label in coded} | {record.label: record for record in listed}
     records = [by_label[label] for label in sorted(coded if is_database else by_label)]
     if not is_database:
-        return identify(records, glottolog)
+        return records
     return [
         record._replace(family="", glottocode=record.glottocode or glottolog.code_of_iso(record.iso))
         for record in records
@@ -162,11 +155,9 @@ def _codes(cldf: Cldf) -> dict[str, dict[str, Code]]:
     """Return each parameter's codes, by their IDs."""
     codes: dict[str, dict[str, Code]] = {}
     if table := cldf.tables.get("CodeTable"):
-        for key, parameter, name, description in table.rows(
-            "id", "parameterReference", "name", "description"
-        ):
+        for key, parameter, name, text in table.rows("id", "parameterReference", "name", "description"):
             siblings = codes.setdefault(parameter, {})
-            state = name or description or key
+            state = name or text or key
             is_taken = any(state == code.state for code in siblings.values())
-            siblings[key] = Code(f"{state} ({key})" if is_taken else state, description)
+            siblings[key] = Code(f"{state} ({key})" if is_taken else state, text.removesuffix("."))
     return codes

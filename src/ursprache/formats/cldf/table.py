@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from ursprache.core.errors import UrspracheError
 from ursprache.core.words import fold
 from ursprache.formats.languages.placing import Record
-from ursprache.formats.tables.reader import find_roles, read_records
+from ursprache.formats.tables.reader import read_records
+from ursprache.formats.tables.roles import find_roles
 from ursprache.formats.text import DAMAGE, decode, tidy
 
 if TYPE_CHECKING:
