@@ -12,6 +12,7 @@ from ursprache.core.forest import TreeSample
 from ursprache.core.limits import MAX_TIPS
 from ursprache.core.study import Study
 from ursprache.core.words import counted, fold, listing, split_names
+from ursprache.formats.languages.ancient import undated_notes
 from ursprache.formats.loading import no_such_file
 from ursprache.formats.sources.catalog import PHLOREST
 from ursprache.formats.trees.supplied import LONGEST, read_supplied, tree_files_in
@@ -64,7 +65,10 @@ def attach_trees(
         all_ages = {**(ages or {}), **given}
         sample = generate(languages, selection, method, options, seed, all_ages, features, with_features)
         families = counted(len(sample.names), "family or isolate", "families and isolates")
-        parts.append(Part(rest, languages, sample, f"{len(sample):,} generated ({method}) for {families}"))
+        summary = f"{len(sample):,} generated ({method}) for {families}"
+        parts.append(
+            Part(rest, languages, sample, summary, undated_notes(languages) if method == "dated" else [])
+        )
     if not parts:
         raise _nothing_placed(selection, joins)
     _check_parts(parts, given, {joined.name for joined in joins}, bool(len(rest)))

@@ -46,8 +46,8 @@ def test_no_match_at_all_is_an_error():
         on_tree(TREE, {"E": "x", "F": "y"})
 
 
-def test_no_match_names_the_remedies():
-    with refused("A taxa.csv beside the trees"):
+def test_no_match_names_the_column_that_was_read_and_the_remedies():
+    with refused("from the column 'Site'.*title it 'language'.*taxa.csv"):
         on_tree(TREE, write("table.csv", "Site,Sample,t\nE,A,x\nF,B,y\n"), trait="t")
 
 
