@@ -1,41 +1,23 @@
-"""The study's report: each analysis with its figures, and under it the claims that it bears on."""
+"""What the study says: the verdicts, and each analysis with its figures and the claims that it bears on."""
 
 import math
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from ursprache.core.words import counted
+from ursprache.formats.citations import reference
 from ursprache.formats.tables.cells import WORD_ORDERS
-from ursprache.paper.figures import DYNAMICS, SWEEPS
 from ursprache.paper.measures import measure
 from ursprache.paper.recipe import FAMILIES, MAIN, METHODS, MILLENNIA
 from ursprache.paper.stages import rows_of
-from ursprache.paper.terminal import (
-    TITLE,
-    cell,
-    describe_replication,
-    describe_setting,
-    describe_tally,
-    headlines,
-    tally,
-)
-from ursprache.paper.verdicts import HOLDS, RIVALS, RULE
-from ursprache.report.blocks import Document
-from ursprache.report.credit import MODEL_PAPER, SAMPLER_PAPER, methods_section
-from ursprache.report.numbers import probability, significant, span
-from ursprache.report.page import (
-    Block,
-    Bullets,
-    Columns,
-    Details,
-    Heading,
-    Page,
-    Picker,
-    Picture,
-    Section,
-    Table,
-    joined,
-    link,
-    strong,
-)
+from ursprache.paper.verdicts import HOLDS, NOT_RUN, RIVALS, RULE
+from ursprache.report.blocks import Block, Bullets, Columns, Details, Document, Figure, Heading, Picker, Section, Table, page_only
+from ursprache.report.numbers import decimal, percent, probability, significant, span, whole
+from ursprache.report.phrases import aside, joined, link, strong
+from ursprache.report.sections.convergence import worst_diagnostics
+from ursprache.report.sections.methods import credit_blocks
 
 if TYPE_CHECKING:
     from ursprache.paper.replication import Replication
@@ -43,303 +25,266 @@ if TYPE_CHECKING:
 _ORDERS = list(WORD_ORDERS)
 
 
-def replication_page(found: "Replication") -> Page:
+def describe(paper: "Replication") -> Document:
     """Lay out the whole study."""
-    models, main = found.tables["models"], found.main
-    trust = (
-        f"{int(models['converged'].sum())} of {len(models)} models converged. The least effective sample size is "
-        f"{int(models['ess'].min()):,}, and the largest R-hat is {models['rhat'].max():.3f}."
-    )
-    parts = (_verdicts, _data, _models, _dynamics, _ancestors, _deep_time, _reliability, _ancient)
-    citations = [MODEL_PAPER, *main.study.citations, SAMPLER_PAPER]
-    sections = [*(part(found) for part in parts), methods_section(_methods(found), citations, main.settings)]
-    return Page(TITLE, describe_setting(found), _lead(found), found.cautions, trust, sections)
+    study, models = paper.main.study, paper.tables["models"]
+    trees = counted(len(study.trees), "tree")
+    setting = f"{len(study.languages):,} languages of {study.source} in seven families; {trees} for each model."
+    holds, depends, differs, not_run = paper.verdicts.sum()
+    tally = f"Of {len(paper.claims)} claims, {holds} hold, {depends} depend on the trees and {differs} differ."
+    if not_run:
+        tally += f" {not_run} were {NOT_RUN}."
+    worst = worst_diagnostics(models["ess"].min(), models["rhat"].max())
+    trust = f"{int(models['converged'].sum())} of {len(models)} models converged: {worst}."
+    analyses = {
+        "Sample": _sample,
+        "Models": _models,
+        "Change": _dynamics,
+        "Ancestors": _ancestors,
+        "Past and future": _deep_time,
+        "Reliability": _reliability,
+        "Ancient languages": _ancient,
+        "Methods": _methods,
+    }
+    sections = [_verdicts(paper), *(Section(title, [page_only(make)(paper)]) for title, make in analyses.items())]
+    title = "Maurits & Griffiths (2014), claim by claim"
+    return Document(title, setting, paper.cautions, [tally, _chief_results(paper)], trust, sections)
 
 
-def _lead(found: "Replication") -> list[str]:
-    """Give the tally, and our range for the paper's chief results over the three kinds of trees that count."""
-    by_trees = [measure(found.tables, trees) for trees in (MAIN, *RIVALS)]
+@page_only
+def _chief_results(paper: "Replication") -> Iterator[str]:
+    """Give our range for the paper's chief results over the three kinds of trees that count."""
+    by_trees = [measure(paper.tables, trees) for trees in (MAIN, *RIVALS)]
 
     def spread(name: str) -> str:
         values = [float(measures[name].value) for measures in by_trees]
         return f"{probability(min(values))} to {probability(max(values))}"
 
-    return [
-        describe_tally(found),
+    yield (
         f"Over three kinds of trees, the probability that SOV prefers SVO to VSO as its successor is "
-        f"{spread('SOV>SVO above SOV>VSO')}, and that VSO prefers SVO to SOV, {spread('VSO>SVO above VSO>SOV')}.",
-        f"The probability that SOV is the most stable order is {spread('most stable SOV')}.",
-        f"The probability that all families had an SOV ancestor peaks at {spread('ancestor most SOV')}.",
-    ]
+        f"{spread('SOV>SVO above SOV>VSO')}, and that VSO prefers SVO to SOV, {spread('VSO>SVO above VSO>SOV')}."
+    )
+    yield f"The probability that SOV is the most stable order is {spread('most stable SOV')}."
+    yield f"The probability that all families had an SOV ancestor peaks at {spread('ancestor most SOV')}."
 
 
-def _picture(found: "Replication", name: str, caption: str) -> Picture:
+def _value(value: Any) -> str:
+    """Write one of a claim's values, which may be a word, a count, a time or a probability."""
+    if isinstance(value, str):
+        return value
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "never"
+    if abs(value) >= 5000:
+        return significant(value, 3)
+    return whole(value) if abs(value) >= 20 or value % 1 == 0 else decimal(value)
+
+
+def _figure(paper: "Replication", name: str, caption: str) -> Figure:
     number = name.partition("-")[0]
-    title = [strong(f"Fig. {number}. ")] if any(map(str.isdigit, number)) else []
-    return Picture(found.figures[name], joined(*title, caption))
+    title = strong(f"Fig. {number}. ") if any(map(str.isdigit, number)) else ""
+    return Figure(name, lambda: paper.figures[name], joined(title, caption))
 
 
-def _claims(found: "Replication", topic: str) -> Details:
-    claims = found.details[found.details["topic"] == topic]
+def _claim_columns(claims: pd.DataFrame, *, with_details: bool) -> dict[str, Iterable[str]]:
+    verdicts = (verdict if verdict == HOLDS else strong(verdict) for verdict in claims["verdict"])
+    bounds = claims[["low", "high"]].to_numpy(float)
+    columns: dict[str, Iterable[str]] = {
+        "Claim": claims["claim"],
+        "Source": claims["source"],
+        "Verdict": verdicts,
+        "Paper": map(_value, claims["paper"]),
+        "Ours": map(_value, claims["ours"]),
+        "Low to high": ("" if math.isnan(low) else f"{_value(low)} to {_value(high)}" for low, high in bounds),
+    }
+    if not with_details:
+        del columns["Source"], columns["Low to high"]
     rivals = [trees for trees in RIVALS if claims[trees].notna().any()]
-    rows = [
-        [
-            row["claim"],
-            row["source"],
-            _marked(row["verdict"]),
-            cell(row["paper"]),
-            cell(row["ours"]),
-            "" if math.isnan(row["low"]) else f"{cell(row['low'])} to {cell(row['high'])}",
-            *(cell(row[trees]) for trees in rivals),
-        ]
-        for row in claims.to_dict("records")
-    ]
-    header = ["Claim", "Source", "Verdict", "Paper", "Ours", "Low to high", *map(str.capitalize, rivals)]
-    held = int((claims["verdict"] == HOLDS).sum())
-    return Details(f"{topic}: {held} of {len(claims)} claims hold", [Table(header, rows, texts=3)])
+    return columns | {aside(trees.capitalize()): map(_value, claims[trees]) for trees in rivals}
 
 
-def _marked(verdict: str) -> str:
-    return verdict if verdict == HOLDS else strong(verdict)
+def _claims(paper: "Replication", topic: str) -> Details:
+    claims = paper.details[paper.details["topic"] == topic]
+    summary = f"{topic}: {(claims['verdict'] == HOLDS).sum()} of {len(claims)} claims hold"
+    return Details(summary, [Table("", _claim_columns(claims, with_details=True), text_columns=3)])
 
 
-def _verdicts(found: "Replication") -> Section:
-    header, rows = headlines(found)
-    rows = [[claim, _marked(verdict), *values] for claim, verdict, *values in rows]
-    caption = (
-        "The paper's main findings. Ours are on combination trees, with the two rival kinds beside them."
-    )
-    return Section(
-        "Verdicts",
-        [
-            Table(header, rows, caption, texts=2),
-            Table(*tally(found), "All claims. Many restate each other, so the counts are no score."),
-            Heading("The rule"),
-            Bullets(RULE),
-            joined(
-                "Each section ends with its claims, and ",
-                link("claims.csv", "claims.csv"),
-                " has them all. Figures carry the paper's numbers.",
-            ),
-        ],
-    )
-
-
-def _data(found: "Replication") -> Section:
-    counts = found.tables["sample"].set_index("family").loc[list(FAMILIES)]
-    counts.loc["Total"] = counts.sum()
-    rows = [[str(family), *map(cell, [*row, row.sum()])] for family, row in counts.iterrows()]
+def _verdicts(paper: "Replication") -> Section:
+    chief = paper.details[paper.details["headline"]]
+    caption = "Ours are on combination trees, with the two rival kinds beside them."
+    columns = _claim_columns(chief, with_details=False)
+    counts = paper.verdicts.loc[:, paper.verdicts.any()]
+    tally = {"Topic": counts.index, **{verdict.capitalize(): map(whole, counts[verdict]) for verdict in counts.columns}}
     blocks: list[Block] = [
-        Table(["Family", *_ORDERS, "All"], rows, joined(strong("Table S1. "), found.main.study.notes[0])),
-        _claims(found, "Sample"),
-        Heading("Trees"),
+        Table("The main findings", columns, text_columns=2, caption=caption, brief_rows=len(chief)),
+        Table("All claims", tally, caption="Many restate each other, so the counts are no score."),
+        Heading("The rule"),
+        Bullets(list(map(aside, RULE))),
+        aside("Each section ends with its claims, and ", link("claims.csv"), " has them all. Figures carry the paper's numbers."),
     ]
-    if "correlations" in found.tables:
-        table: Any = found.tables["correlations"]
-        header = [
-            f"{name} ({rows['languages'].iloc[0]} languages)" for name, rows in table.groupby("reference")
-        ]
-        rows = [[name, *map(cell, part["correlation"])] for name, part in table.groupby("method", sort=False)]
+    return Section("Verdicts", blocks)
+
+
+def _sample(paper: "Replication") -> Iterator[Block]:
+    counts = paper.tables["sample"].set_index("family").loc[list(FAMILIES)]
+    counts.loc["Total"] = counts.sum()
+    counts["All"] = counts.sum(axis=1)
+    columns = {"Family": counts.index, **{order: map(whole, counts[order]) for order in counts.columns}}
+    yield Table("Table S1", columns, caption=" ".join(paper.main.study.notes))
+    yield _claims(paper, "Sample")
+    yield Heading("Trees")
+    if (table := paper.tables.get("correlations")) is None:
+        yield paper.not_run[0]
+    else:
+        correlations: dict[str, Iterable[str]] = {"Distance": table["method"].unique()}
+        for family, rows in table.groupby("reference"):
+            correlations[f"{family} ({rows['languages'].iloc[0]} languages)"] = map(decimal, rows["correlation"])
         caption = (
             "Correlation of each distance with the path lengths in the trees that it was calibrated on, those of "
             "Gray, Drummond and Greenhill (2009) and Bouckaert et al. (2012)."
         )
-        blocks.append(Table(["Distance", *header], rows, caption))
-    else:
-        blocks.append(found.not_run[0])
+        yield Table("", correlations, caption=caption)
     caption = "Combination trees of Indo-European. A branch's length includes its rate multiplier."
-    return Section(
-        "Sample", [*blocks, _picture(found, "S1-example-trees", caption), _claims(found, "Distances")]
-    )
+    yield _figure(paper, "S1-example-trees", caption)
+    yield _claims(paper, "Distances")
 
 
-def _models(found: "Replication") -> Section:
-    rows = [
-        [
-            row["trees"],
-            row["model"],
-            *(cell(row[name]) for name in ("parameters", "log_likelihood", "bic", "draws")),
-        ]
-        for row in found.tables["models"].query("model != 'shuffled'").to_dict("records")
-    ]
+def _models(paper: "Replication") -> Iterator[Block]:
+    models = paper.tables["models"].query("model != 'shuffled'")
+    numbers = {"Parameters": "parameters", "Log-likelihood": "log_likelihood", "BIC": "bic", "Draws": "draws"}
+    columns: dict[str, Iterable[str]] = {"Trees": models["trees"], "Rates": models["model"]}
+    columns |= {header: map(_value, models[name]) for header, name in numbers.items()}
     caption = (
         "The log-likelihood is the largest met among all trees and draws, of which the paper has 100,000. "
         "BIC uses the true numbers of languages and of free rates, where the paper has 615, and 36 or 216."
     )
-    header = ["Trees", "Rates", "Parameters", "Log-likelihood", "BIC", "Draws"]
-    table = Table(header, rows, joined(strong("Table S2. "), caption), texts=2)
-    return Section("Models", [table, _claims(found, "Choice of model")])
+    yield Table("Table S2", columns, text_columns=2, caption=caption)
+    yield _claims(paper, "Choice of model")
 
 
-def _dynamics(found: "Replication") -> Section:
-    panels = {trees: _dynamics_on(found, trees) for trees in METHODS}
+def _dynamics(paper: "Replication") -> Iterator[Block]:
+    yield Picker("Trees", {trees: list(_dynamics_on(paper, trees)) for trees in METHODS})
+    yield _claims(paper, "Stability")
+    yield _claims(paper, "Directions of change")
+    yield Heading("Separate rates for each family")
     caption = "The probability that each order is the most stable, under each family's own rates."
-    return Section(
-        "Change",
-        [
-            Picker("Trees", panels),
-            _claims(found, "Stability"),
-            _claims(found, "Directions of change"),
-            Heading("Separate rates for each family"),
-            _picture(found, "most-stable-by-family", caption),
-            _picture(found, "S11-ancestors", "Each root against t, under the family's own rates."),
-            _claims(found, "Separate rates"),
-        ],
-    )
+    yield _figure(paper, "most-stable-by-family", caption)
+    yield _figure(paper, "S11-ancestors", "Each root against t, under the family's own rates.")
+    yield _claims(paper, "Separate rates")
 
 
-def _dynamics_on(found: "Replication", trees: str) -> list[Block]:
-    lifetimes = [
-        [
-            row.state,
-            significant(row.median),
-            span(row.low, row.high),
-            significant(row.exit_rate_mean * MILLENNIA),
-            probability(row.most_stable),
-        ]
-        for row in rows_of(found.tables, "lifetimes", trees).itertuples()
-    ]
-    directions = [
-        [
-            *(change.replace(">", " → ") for change in (row.change, row.rival)),
-            probability(row.probability),
-            significant(row.ratio),
-            span(row.low, row.high),
-        ]
-        for row in rows_of(found.tables, "directions", trees).itertuples()
-    ]
-    pictures = [
-        _picture(
-            found, f"{DYNAMICS[trees]}-transitions", f"Where an order goes when it changes, on {trees} trees."
-        ),
-        _picture(found, f"{DYNAMICS[trees]}-lifetimes", "The posterior of each order's mean lifetime."),
-    ]
-    return [
-        Columns(pictures),
-        Table(
-            ["Order", "Median lifetime, years", "95% interval", "λ per 10,000 years", "Most stable"],
-            lifetimes,
-        ),
-        Table(
-            ["Change", "Is faster than", "Probability", "Median ratio", "95% interval"], directions, texts=2
-        ),
-    ]
+def _dynamics_on(paper: "Replication", trees: str) -> Iterator[Block]:
+    from ursprache.paper.figures import DYNAMICS
 
-
-def _ancestors(found: "Replication") -> Section:
-    panels = {
-        trees: [
-            _picture(found, f"{SWEEPS[trees]}-ancestors", f"Each family's root against t, on {trees} trees.")
-        ]
-        for trees in METHODS
+    transitions = _figure(paper, f"{DYNAMICS[trees]}-transitions", f"Where an order goes when it changes, on {trees} trees.")
+    densities = _figure(paper, f"{DYNAMICS[trees]}-lifetimes", "The posterior of each order's mean lifetime.")
+    yield Columns([transitions, densities])
+    lifetimes, directions = (rows_of(paper.tables, name, trees) for name in ("lifetimes", "directions"))
+    columns = {
+        "Order": lifetimes["state"],
+        "Median lifetime, years": map(significant, lifetimes["median"]),
+        "95% interval": map(span, lifetimes["low"], lifetimes["high"]),
+        "λ per 10,000 years": map(significant, lifetimes["exit_rate_mean"] * MILLENNIA),
+        "Most stable": map(probability, lifetimes["most_stable"]),
     }
-    priors = [
-        _picture(found, "S3-ancestors", "The roots with the stationary distribution as their prior."),
-        _picture(found, "S4-ancestors", "The roots with today's distribution as their prior."),
-    ]
-    text = (
+    yield Table("", columns)
+    columns = {
+        "Change": directions["change"].str.replace(">", " → "),
+        "Is faster than": directions["rival"].str.replace(">", " → "),
+        "Probability": map(probability, directions["probability"]),
+        "Median ratio": map(significant, directions["ratio"]),
+        "95% interval": map(span, directions["low"], directions["high"]),
+    }
+    yield Table("", columns, text_columns=2)
+
+
+def _ancestors(paper: "Replication") -> Iterator[Block]:
+    from ursprache.paper.figures import SWEEPS
+
+    yield (
         "Under a uniform prior a short-lived order can look ancestral, since it may have turned into anything. "
         "The prior P_t weighs each order by the chance that it lasts t years. At t = 0 it is uniform."
     )
-    return Section("Ancestors", [text, Picker("Trees", panels), Columns(priors), _claims(found, "Ancestors")])
+    panels = {
+        trees: [_figure(paper, f"{SWEEPS[trees]}-ancestors", f"Each family's root against t, on {trees} trees.")]
+        for trees in METHODS
+    }
+    yield Picker("Trees", panels)
+    stationary = _figure(paper, "S3-ancestors", "The roots with the stationary distribution as their prior.")
+    yield Columns([stationary, _figure(paper, "S4-ancestors", "The roots with today's distribution as their prior.")])
+    yield _claims(paper, "Ancestors")
 
 
-def _deep_time(found: "Replication") -> Section:
-    youngest = rows_of(found.tables, "common_ancestor").iloc[0]
-    ancestor = (
+def _deep_time(paper: "Replication") -> Iterator[Block]:
+    youngest = rows_of(paper.tables, "common_ancestor").iloc[0]
+    caption = (
         "The order of a common ancestor of the seven families. A draw in which a family is older than the ancestor "
-        f"is left out at that age: {1 - youngest['share_of_draws']:.1%} of them at {youngest['age']:,.0f} years."
+        f"is left out at that age: {percent(1 - youngest['share_of_draws'], 1)} of them at {whole(youngest['age'])} "
+        "years."
     )
-    pictures = [
-        _picture(found, "3A-common-ancestor", ancestor),
-        _picture(found, "3B-forecast", "Each order's expected share of languages, with its 95% interval."),
-    ]
-    rows = []
-    for trees in METHODS:
-        crossing = rows_of(found.tables, "overtaking", trees).iloc[0]
-        shares = rows_of(found.tables, "long_run", trees).set_index("state").loc[["SOV", "SVO"]]
-        times = "{} ({} to {})".format(*crossing[["mean_curves", "low", "high"]].map(significant)).replace(
-            "∞", "never"
-        )
-        ends = [f"{row.mean:.2f} ({row.low:.2f} to {row.high:.2f})" for row in shares.itertuples()]
-        rows.append([trees, probability(crossing["probability"]), times, *ends])
-    header = ["Trees", "SVO overtakes SOV", "After years", "Stationary SOV", "Stationary SVO"]
+    forecast = _figure(paper, "3B-forecast", "Each order's expected share of languages, with its 95% interval.")
+    yield Columns([_figure(paper, "3A-common-ancestor", caption), forecast])
+    crossings = pd.concat([rows_of(paper.tables, "overtaking", trees) for trees in METHODS])
+    shares = pd.concat([rows_of(paper.tables, "long_run", trees) for trees in METHODS]).set_index("state")
+    times = crossings[["mean_curves", "low", "high"]].map(significant).replace("∞", "never").to_numpy()
+    columns: dict[str, Iterable[str]] = {
+        "Trees": METHODS,
+        "SVO overtakes SOV": map(probability, crossings["probability"]),
+        "After years": ["{} ({} to {})".format(*row) for row in times],
+    }
+    for order in ("SOV", "SVO"):
+        estimates = shares.loc[[order], ["mean", "low", "high"]].map(decimal).to_numpy()
+        columns[f"Stationary {order}"] = ["{} ({} to {})".format(*row) for row in estimates]
     caption = "The time is that at which the mean curves cross. “Never” means not within 100,000 years."
-    return Section(
-        "Past and future",
-        [
-            Columns(pictures),
-            Table(header, rows, caption),
-            _picture(found, "roots-given-SOV", "Each family's root, given that the common ancestor was SOV."),
-            _claims(found, "Past and future"),
-        ],
-    )
+    yield Table("", columns, caption=caption)
+    yield _figure(paper, "roots-given-SOV", "Each family's root, given that the common ancestor was SOV.")
+    yield _claims(paper, "Past and future")
 
 
-def _reliability(found: "Replication") -> Section:
-    tables = found.tables
+def _reliability(paper: "Replication") -> Iterator[Block]:
+    tables, models = paper.tables, ("common", "shuffled")
     trials = len(tables["recovery"]) // tables["recovery"]["exit_rate"].nunique()
-    recovery = (
-        f"How often the likeliest root of a simulated family is the true one, in {trials} trials a point."
-    )
+    recovery = f"How often the likeliest root of a simulated family is the true one, in {trials} trials a point."
     halves = (
         f"Agreement in {len(tables['split_half'])} pairs of halves, each half on its own trees. The paper's figure "
         "is taken to be that of whole matrices, which their diagonals raise."
     )
-    rows = [
-        [
-            name,
-            *map(significant, rows_of(tables, "lifetimes", model=model)["median"]),
-            cell(rows_of(tables, "models", model=model)["log_likelihood"].item()),
-        ]
-        for name, model in (("True", "common"), ("Shuffled", "shuffled"))
-    ]
+    yield Columns([_figure(paper, "S2-recovery", recovery), _figure(paper, "split-half", halves)])
+    lifetimes = pd.concat([rows_of(tables, "lifetimes", model=model) for model in models]).set_index("state")
+    columns = {
+        "Tips": ["True", "Shuffled"],
+        **{order: map(significant, lifetimes["median"][order]) for order in _ORDERS},
+        "Log-likelihood": [_value(rows_of(tables, "models", model=model)["log_likelihood"].item()) for model in models],
+    }
     caption = "Median lifetimes in years, with the orders as they are and shuffled within each family."
-    return Section(
-        "Reliability",
-        [
-            Columns([_picture(found, "S2-recovery", recovery), _picture(found, "split-half", halves)]),
-            Table(["Tips", *_ORDERS, "Log-likelihood"], rows, caption),
-            _picture(found, "shuffled-ancestors", "Each family's root against t, after shuffling."),
-            _claims(found, "Reliability"),
-        ],
-    )
+    yield Table("", columns, caption=caption)
+    yield _figure(paper, "shuffled-ancestors", "Each family's root against t, after shuffling.")
+    yield _claims(paper, "Reliability")
 
 
-def _ancient(found: "Replication") -> Section:
-    block: Block
-    if "ancient" in found.tables:
-        table = found.tables["ancient"]
-        names = {"modern": "Modern languages", "ancient": "With Hittite and Tocharian A and B as SOV"}
-        rows = [
-            [names[row["tips"]], str(row["languages"]), *(probability(row[state]) for state in _ORDERS)]
-            for row in table.to_dict("records")
-        ]
-        caption = (
-            "The root of Indo-European on the posterior trees of Bouckaert et al. (2012), under the main model's "
-            f"mean rates and a uniform prior. It is the same node in both rows, {cell(table['age'].iloc[0])} years old."
-        )
-        block = Table(["Tips", "Languages", *_ORDERS], rows, caption)
+def _ancient(paper: "Replication") -> Iterator[Block]:
+    if (table := paper.tables.get("ancient")) is None:
+        yield paper.not_run[-1]
     else:
-        block = found.not_run[-1]
-    return Section("Ancient languages", [block, _claims(found, "Ancient languages")])
+        names = {"modern": "Modern languages", "ancient": "With Hittite and Tocharian A and B as SOV"}
+        columns = {"Tips": table["tips"].map(names), "Languages": map(whole, table["languages"])}
+        caption = (
+            "The root of Indo-European on the posterior trees of Bouckaert et al. (2012), under the main model's mean "
+            f"rates and a uniform prior. It is the same node in both rows, {_value(table['age'].iloc[0])} years old."
+        )
+        yield Table("", columns | {order: map(probability, table[order]) for order in _ORDERS}, caption=caption)
+    yield _claims(paper, "Ancient languages")
 
 
-def _methods(found: "Replication") -> list[str]:
-    sampler = str(found.main.settings["options"].get("sampler")).casefold()
-    main = (
-        "the paper's Metropolis sampler, and the others with NUTS"
-        if sampler == "metropolis"
-        else "NUTS, as were the others"
-    )
-    return [
+def _methods(paper: "Replication") -> Iterator[Block]:
+    sampler = "NUTS, as were the others"
+    if str(paper.main.settings["options"].get("sampler")).casefold() == "metropolis":
+        sampler = "the paper's Metropolis sampler, and the others with NUTS"
+    yield (
         "Trees were built by neighbour joining, as in the paper and with its ages, but from Glottolog's "
         "classification in place of Ethnologue's. Each of the 30 rates had an exponential prior with a mean of 1/3 "
         "per 10,000 years, and each root a uniform prior. Every tree gave equally many draws. Other root priors were "
-        "applied to each draw afterwards.",
-        f"The main model has {MAIN} trees and rates common to all families. It was sampled with {main}.",
-    ]
-
-
-def describe(result: "Replication") -> Document:
-    return Document(lambda: describe_replication(result), lambda: replication_page(result))
+        "applied to each draw afterwards."
+    )
+    yield f"The main model has {MAIN} trees and rates common to all families. It was sampled with {sampler}."
+    works = [reference("maurits2014"), *paper.main.study.citations, reference("hoffman2014")]
+    yield from credit_blocks(works, paper.main.settings)

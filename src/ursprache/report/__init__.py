@@ -1,1 +1,1 @@
-"""Terminal tables, figures and the HTML page."""
+"""Documents made of blocks, their renderers for the terminal and for HTML, and the figures that commands share."""

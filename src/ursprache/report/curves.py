@@ -1,21 +1,13 @@
 """Figures with a curve for each state, drawn from tables that have a ``state`` column."""
 
+import math
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from ursprache.report.drawing import (
-    NARROW,
-    WIDE,
-    Drawing,
-    legend_rows,
-    log_scale,
-    shorten,
-    state_legend,
-    styled,
-)
+from ursprache.report.drawing import NARROW, WIDE, Drawing, legend_figure, legend_rows, log_scale, state_legend, styled, time_ticks
+from ursprache.report.phrases import shorten
 from ursprache.report.palette import colour
 
 MOST_PANELS, _ACROSS = 16, 4
@@ -37,7 +29,7 @@ def family_curves(table: pd.DataFrame, along: str, label: str) -> Drawing:
     families = table["family"].unique()[:MOST_PANELS].tolist()
     labels = [shorten(name, 24) for name in table["state"].unique()]
     across, width = min(len(families), _ACROSS), WIDE if len(families) > 2 else NARROW
-    rows, (lines, columns) = -(-len(families) // across), legend_rows(labels, width)
+    rows, (lines, columns) = math.ceil(len(families) / across), legend_rows(labels, width)
     below = 0.75 + 0.2 * lines
     height = 2 * rows + below - 0.3
     figure = Drawing(width, height)
@@ -71,10 +63,7 @@ def density_curves(table: pd.DataFrame, unit: str = "years") -> Drawing:
 
 def _with_legend(table: pd.DataFrame) -> tuple[Drawing, Axes]:
     labels = [shorten(name, 24) for name in table["state"].unique()]
-    rows, columns = legend_rows(labels, NARROW)
-    figure = Drawing(NARROW, 3.1 + 0.2 * rows)
-    state_legend(figure, labels, loc="lower center", ncols=columns)
-    return figure, figure.inset(0.6, 0.65 + 0.2 * rows, 0.35, 0.1)
+    return legend_figure(labels, NARROW, 2.45, left=0.6, right=0.35)
 
 
 def _draw(axes: Axes, table: Any, along: str, value: str) -> None:
@@ -88,6 +77,5 @@ def _draw(axes: Axes, table: Any, along: str, value: str) -> None:
 
 def _label_times(axes: Axes, ticks: int) -> None:
     axes.margins(x=0)
-    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda time, _: f"{time:,.9g}"))
+    time_ticks(axes, ticks)
     axes.grid(axis="y")

@@ -9,21 +9,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from ursprache.core.arrays import Floats
 from ursprache.core.errors import choose
 from ursprache.core.files import atomic_file
-from ursprache.report.numbers import significant
-from ursprache.report.palette import FAINT, INK, MUTED, colour, marker
+from ursprache.core.version import __version__
+from ursprache.report.numbers import significant, with_span
+from ursprache.report.phrases import shorten
+from ursprache.report.palette import ACCENT, FAINT, INK, MUTED, colour, marker
 
 WIDE, NARROW = 9.4, 4.5
 """In inches: a figure across the page, and one of two side by side. Only narrow ones fit a phone unscrolled."""
@@ -94,7 +97,10 @@ class Drawing(Figure):
             super().draw(renderer)
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        """Write in the shared style."""
+        """Write in the shared style, with Ursprache as the creator, by which it knows its own files."""
+        kind = options.get("format") or Path(str(fname)).suffix.lstrip(".").lower()
+        if kind in FORMATS:
+            options.setdefault("metadata", {"Software" if kind == "png" else "Creator": f"Ursprache {__version__}"})
         with styled():
             super().savefig(fname, **options)
 
@@ -130,19 +136,14 @@ def save_figure(figure: Figure, path: Path) -> None:
         )
 
 
-def shorten(name: str, most: int = 28) -> str:
-    """Cut a name that would not fit a figure."""
-    return name if len(name) <= most else f"{name[: most - 1].rstrip()}…"
-
-
 def short_names(names: Sequence[str], most: int) -> list[str]:
     """Cut names and keep them apart: those that start alike lose their shared words, or else get their number."""
     cut = [shorten(name, most) for name in names]
     apart = []
-    for name, own in zip(names, cut, strict=True):
-        alike = [other for other, short in zip(names, cut, strict=True) if short == own]
+    for name, shortened in zip(names, cut, strict=True):
+        alike = [other for other, short in zip(names, cut, strict=True) if short == shortened]
         start = os.path.commonprefix(alike).rfind(" ") + 1  # noqa: RUF071
-        apart.append(shorten(f"…{name[start:]}", most) if len(alike) > 1 and start else own)
+        apart.append(shorten(f"…{name[start:]}", most) if len(alike) > 1 and start else shortened)
     return [name if apart.count(name) == 1 else f"{name} {number}" for number, name in enumerate(apart, 1)]
 
 
@@ -193,6 +194,23 @@ def legend_rows(labels: Sequence[str], width: float) -> tuple[int, int]:
     return rows, math.ceil(len(labels) / rows)
 
 
+def legend_figure(
+    labels: Sequence[str], width: float, height: float, *, left: float, right: float, top: float = 0.1
+) -> tuple[Drawing, Axes]:
+    """Make a figure whose axes end ``height`` inches from the top, above an axis label and a legend of states."""
+    rows, columns = legend_rows(labels, width)
+    below = 0.65 + 0.2 * rows
+    figure = Drawing(width, height + below)
+    state_legend(figure, labels, loc="lower center", ncols=columns)
+    return figure, figure.inset(left, below, right, top)
+
+
+def time_ticks(axes: Axes, most: int) -> None:
+    """Label the horizontal axis with a few round times."""
+    axes.xaxis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda time, _: f"{time:,.9g}"))
+
+
 def label_rows(axes: Axes, labels: Sequence[str], places: Sequence[float] | None = None) -> None:
     """Name rows from the top down, at 0, 1, 2 and so on unless ``places`` are given. Ticks would be slower."""
     places = range(len(labels)) if places is None else places
@@ -211,3 +229,40 @@ def row_figure(
     label_rows(axes, labels, places)
     axes.grid(axis="x")
     return figure, axes
+
+
+def draw_intervals(
+    axes: Axes,
+    places: Sequence[float],
+    values: Floats,
+    states: Sequence[int] | None,
+    names: Sequence[str],
+    include: Sequence[float] = (),
+) -> None:
+    """Draw each row's centre, low and high on a logarithmic axis, which also spans the values to ``include``.
+
+    The axis has eight decades at most, and an interval that reaches zero or infinity runs to its edge.
+    """
+    shown = [value for value in (*values.ravel(), *include) if 0 < value < math.inf] or [1]
+    limits = max(min(shown), max(shown) / 1e8) / 2, max(shown) * 2
+    log_scale(axes.xaxis, *limits)
+    (centre, low, high), heights = np.clip(values, *limits).T, np.array(places)
+    marks = np.zeros(len(names), int) if states is None else np.array(states)
+    for mark in np.unique(marks).tolist():
+        rows, shade = marks == mark, ACCENT if states is None else colour(mark)
+        axes.hlines(heights[rows], low[rows], high[rows], colors=shade, linewidth=1.8)
+        rows &= centre == values[:, 0]
+        axes.plot(centre[rows], heights[rows], marker(mark), color=shade, ms=7, mec="white", mew=0.6)
+    texts = [f"{name}\n{with_span(*row)}" for name, row in zip(names, values, strict=True)]
+    cast(Drawing, axes.figure).hints.append((axes, np.column_stack([centre, heights]), texts))
+
+
+def ratio_figure(names: Sequence[str], values: Floats, label: str) -> Drawing:
+    """Draw named ratios with their intervals, the largest first, against a line at 1."""
+    order = np.argsort(-values[:, 0], kind="stable")
+    names = [names[row] for row in order]
+    figure, axes = row_figure([shorten(name, 24) for name in names], min(0.4, max(3 / len(names), 0.19)))
+    draw_intervals(axes, range(len(names)), values[order], None, names, include=[1])
+    axes.axvline(1, color=MUTED, linewidth=0.9, linestyle=(0, (3, 2)), zorder=1)
+    axes.set_xlabel(label)
+    return figure

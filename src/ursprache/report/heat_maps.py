@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 
-from ursprache.report.drawing import NARROW, Drawing, shorten, styled, text_width
+from ursprache.report.drawing import NARROW, Drawing, styled, text_width
+from ursprache.report.phrases import shorten
+from ursprache.report.numbers import probability
 from ursprache.report.palette import ACCENT, INK
 
 _MOST_COLUMNS_WITH_NUMBERS = 8
@@ -21,9 +23,9 @@ def transition_map(rates: pd.DataFrame) -> Drawing:
 def probability_map(table: pd.DataFrame, down: str = "", across: str = "") -> Drawing:
     """Shade each cell by its probability. A cell without one stays empty."""
     rows, columns = ([shorten(str(name), 20) for name in names] for names in (table.index, table.columns))
-    left, values = text_width(rows) + 0.25 + 0.25 * bool(down), table.to_numpy(float)
+    left, values = text_width(rows) + (0.5 if down else 0.25), table.to_numpy(float)
     is_upright = text_width(columns) < (NARROW - left) / len(columns)
-    top = (0.3 if is_upright else text_width(columns) + 0.2) + 0.25 * bool(across)
+    top = (0.3 if is_upright else text_width(columns) + 0.2) + (0.25 if across else 0)
     figure = Drawing(NARROW, top + 0.1 + max(min(0.45 * len(rows), 2.65), 0.17 * len(rows)))
     axes = figure.inset(left, 0.1, 0.1, top)
     shades = LinearSegmentedColormap.from_list("probability", ["#f5f6f8", ACCENT])
@@ -33,7 +35,7 @@ def probability_map(table: pd.DataFrame, down: str = "", across: str = "") -> Dr
         for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
             axes.text(
-                column, row, f"{value:.2f}", ha="center", va="center", color="white" if value > 0.6 else INK
+                column, row, probability(value), ha="center", va="center", color="white" if value > 0.6 else INK
             )
     axes.set_xticks(range(len(columns)), columns, rotation=0 if is_upright else 90)
     axes.set_yticks(range(len(rows)), rows)

@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Numbers as people read them. Each kind of quantity has one function, so that it reads the same everywhere."""
 
 import math
 
@@ -10,12 +10,37 @@ def significant(value: float, digits: int = 2) -> str:
     rounded = float(f"{value:.{digits - 1}e}")
     if rounded == 0 or not 1e-5 <= abs(rounded) < 1e9:
         return f"{rounded:g}"
-    return f"{rounded:,.{max(digits - 1 - math.floor(math.log10(abs(rounded))), 0)}f}"
+    return decimal(rounded, max(digits - 1 - math.floor(math.log10(abs(rounded))), 0))
+
+
+def decimal(value: float, decimals: int = 2) -> str:
+    """Give so many decimals, with a typographic minus."""
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def whole(value: float) -> str:
+    """Write a count."""
+    return decimal(value, 0)
+
+
+def with_error(value: float, error: float, decimals: int = 2) -> str:
+    """Write an estimate and its standard error."""
+    return f"{decimal(value, decimals)} ± {decimal(error, decimals)}"
 
 
 def probability(value: float) -> str:
     """Give two decimals, but never claim certainty."""
-    return ">0.99" if value >= 0.995 else "<0.01" if value < 0.005 else f"{value:.2f}"
+    if value < 0.005:
+        return "<0.01"
+    return ">0.99" if value >= 0.995 else f"{value:.2f}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Write a share as a percentage, but never round it to none or all."""
+    step = 0.01 / 10**decimals
+    if 0 < share < step / 2:
+        return f"<{step:.{decimals}%}"
+    return f">{1 - step:.{decimals}%}" if 1 - step / 2 <= share < 1 else f"{share:.{decimals}%}"
 
 
 def span(low: float, high: float) -> str:
@@ -23,21 +48,23 @@ def span(low: float, high: float) -> str:
     return f"{significant(low)} – {significant(high)}"
 
 
+def with_span(middle: float, low: float, high: float) -> str:
+    """Write a number and its interval."""
+    return f"{significant(middle)} ({span(low, high)})"
+
+
+def share_span(mean: float, low: float, high: float) -> str:
+    """Write a share and, unless it is exact, its interval."""
+    if math.isclose(low, high):
+        return percent(mean)
+    return f"{percent(mean)} ({percent(low).rstrip('%')}–{percent(high)})"
+
+
 def rate_unit(is_dated: bool) -> str:
     """Name the unit of rates."""
     return "per millennium" if is_dated else "per unit of branch length"
 
 
-def signed(value: float, decimals: int) -> str:
-    """Give so many decimals, with a typographic minus."""
-    return f"{value:,.{decimals}f}".replace("-", "−")
-
-
-def percent(share: float) -> str:
-    """Write a share as a percentage, but never round it to none or all."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-def share_span(mean: float, low: float, high: float) -> str:
-    """Write a share and its interval as percentages."""
-    return f"{percent(mean)} ({100 * low:.0f}–{high:.0%})"
+def duration_unit(is_dated: bool) -> str:
+    """Name the unit of lifetimes and ages."""
+    return "years" if is_dated else "units of branch length"

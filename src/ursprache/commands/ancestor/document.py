@@ -1,11 +1,43 @@
 """What a reconstruction of named ancestors says."""
 
+import math
+from collections.abc import Iterable
+
 import pandas as pd
 
-from ursprache.analysis.findings import Findings
-from ursprache.commands.histories.document import describe_ancestors
-from ursprache.report.blocks import Document
+from ursprache.core.words import counted
+from ursprache.report.blocks import Block, Document, Section, Table
+from ursprache.report.numbers import percent, probability, significant, with_error
 
 
-def describe(table: pd.DataFrame, fit: Findings) -> Document:
-    return Document(lambda: [*fit.cautions, *describe_ancestors(fit, table)])
+def describe(states: pd.DataFrame) -> Document:
+    """Give each ancestor's likeliest states, with the evidence for each. ``states`` is what ``ancestor`` returns."""
+    blocks: list[Block] = []
+    for name, rows in states.drop_duplicates(["ancestor", "state"]).groupby("ancestor", sort=False):
+        ranked, clade = rows.sort_values("probability", ascending=False), rows.iloc[0]
+        title = f"{name}: {counted(clade['languages'], 'language')} with a value"
+        if states.attrs["dated"] and clade["age"] >= 1:
+            title += f", about {significant(clade['age'])} years old"
+        columns: dict[str, Iterable[str]] = {"State": ranked["state"]}
+        columns["Probability"] = map(probability, ranked["probability"])
+        notes = []
+        if (others := 1 - clade["share_of_trees"]) > 0.005:
+            notes.append(f"In {percent(others)} of the trees this ancestor has other descendants too.")
+        if clade["known"]:
+            notes.append("This run fixes the ancestor. To test it, fit again without that --known.")
+        else:
+            columns["Prior"] = map(probability, ranked["prior"])
+            columns["Log Bayes factor"] = map(_bayes_factor, ranked["log_bayes_factor"], ranked["error"])
+        blocks.append(Table(title, columns, footnote=" ".join(notes), order="likeliest states"))
+    if not states["known"].all():
+        blocks.append(
+            "The Bayes factor sets each state against all others. Its natural logarithm is positive evidence "
+            "from 1, strong from 3 and very strong from 5; ± is its Monte Carlo error."
+        )
+    return Document("", cautions=states.attrs["cautions"], sections=[Section("Ancestors", blocks)])
+
+
+def _bayes_factor(logarithm: float, error: float) -> str:
+    if math.isfinite(logarithm):
+        return with_error(logarithm, error)
+    return {math.inf: "certain", -math.inf: "ruled out"}.get(logarithm, "–")

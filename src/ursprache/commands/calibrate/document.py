@@ -1,48 +1,38 @@
 """What a calibration says."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from ursprache.report.blocks import Document
+from ursprache.report.blocks import Block, Document, Section, Table
+from ursprache.report.numbers import decimal
 
-
-def describe(result: Any) -> Document:
-    dated = "Dated trees: " + ", ".join(f"{k} {v:.2f}" for k, v in result.branching._asdict().items())
-    return Document(lambda: [_correlations(result), _constants(result), dated])
-
-
-def _correlations(result: Any) -> Any:
-    cells: dict[str, list[str]] = {}
-    for method, rows in result.correlations.groupby("method", sort=False):
-        by_source = rows.groupby("source", sort=False)
-        cells["languages"] = [", ".join(map(str, part["languages"])) for _, part in by_source]
-        cells[str(method)] = [", ".join(f"{r:.2f}" for r in part["correlation"]) for _, part in by_source]
-    references = " and ".join(result.correlations["reference"].unique())
-    return _table(f"Correlation with the {references} trees", result, cells)
+if TYPE_CHECKING:
+    from ursprache.commands.calibrate.command import Calibration
 
 
-def _constants(result: Any) -> Any:
-    cells: dict[str, list[str]] = {}
-    for one in result.constants.values():
-        numbers = {
-            "geographic a, b": one.geographic,
-            "genetic a, b": one.genetic,
-            "α": (one.alpha,),
-            "feature a, b": one.feature,
-            "mix": one.mix,
-            "mix without features": one.mix_without_features,
-        }
-        for name, values in numbers.items():
-            cells.setdefault(name, []).append(", ".join(f"{value:.2f}" for value in values))
-        cells.setdefault("features", []).append(" ".join(one.feature_weights))
-    return _table("Constants", result, cells)
+def describe(calibration: "Calibration") -> Document:
+    """Give the correlations and the constants, in a column for each source."""
+    table = calibration.correlations
+    methods = table["method"].unique().tolist()
+    correlations = {"Distance": ["(languages)", *methods]}
+    constants = {"Constant": ["geographic a, b", "genetic a, b", "α", "feature a, b", "mix", "mix without features"]}
+    features = []
+    for source, fitted in calibration.constants.items():
+        by_method = [table[(table["source"] == source) & (table["method"] == method)] for method in methods]
+        languages = ", ".join(map(str, by_method[0]["languages"]))
+        correlations[source] = [languages, *(_listed(rows["correlation"]) for rows in by_method)]
+        numbers = (fitted.geographic, fitted.genetic, [fitted.alpha], fitted.feature, fitted.mix)
+        constants[source] = list(map(_listed, [*numbers, fitted.mix_without_features]))
+        features.append(f"Features of {source}: {' '.join(fitted.feature_weights)}")
+    branching = ", ".join(f"{name} {decimal(value)}" for name, value in calibration.branching._asdict().items())
+    blocks: list[Block] = [
+        Table(f"Correlation with the {' and '.join(table['reference'].unique())} trees", correlations, brief_rows=99),
+        Table("Constants", constants),
+        *features,
+        f"Dated trees: {branching}",
+    ]
+    return Document("The constants of the tree generators", sections=[Section("Constants", blocks)])
 
 
-def _table(title: str, result: Any, cells: dict[str, list[str]]) -> Any:
-    from rich import box
-    from rich.table import Column, Table
-
-    columns = (Column(name, overflow="fold") for name in ("", *result.constants))
-    table = Table(*columns, title=title, title_justify="left", box=box.SIMPLE_HEAD)
-    for name, row in cells.items():
-        table.add_row(name, *row)
-    return table
+def _listed(values: Iterable[float]) -> str:
+    return ", ".join(map(decimal, values))

@@ -1,70 +1,56 @@
-"""Several fits side by side, for the terminal: a ranking, and the refits of a sensitivity check."""
+"""What a comparison of fits says."""
 
-from rich.text import Text
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from ursprache.analysis.checks.comparison import Ranking
-from ursprache.analysis.checks.sensitivity import Sensitivity
-from ursprache.analysis.findings import Findings
-from ursprache.commands.fit.terminal import Blocks, describe_fit, table
-from ursprache.report.blocks import Document
-from ursprache.report.numbers import probability
+import pandas as pd
+
+from ursprache.report.blocks import Document, Section, Table
+from ursprache.report.numbers import percent, with_error
+from ursprache.report.phrases import by_view
+
+if TYPE_CHECKING:
+    from ursprache.commands.compare.command import Comparison
 
 
-def describe_ranking(ranking: Ranking) -> Blocks:
-    """Give the cautions, how the runs differ, both rankings and what they come to."""
-    if ranking.cautions:
-        yield Text("\n".join(ranking.cautions), "bold red")
-    runs = ranking.table.reset_index()
-    trait = next(iter(ranking.runs.values())).trait
-    yield Text.assemble(
-        (trait.name, "bold"), f"\n{len(runs)} runs on the same {len(ranking.scores):,} languages."
-    )
+def describe(comparison: "Comparison") -> Document:
+    """Say how the runs differ, and give both rankings and what they come to."""
+    runs = comparison.table.reset_index()
+    # A run is named by its folder. The page may be mailed, so it drops the start that absolute paths share.
+    folders = [os.path.dirname(name) for name in runs["run"] if os.path.isabs(name)]
+    start = os.path.join(os.path.commonpath(folders), "") if folders else ""
+
+    def named(texts: Iterable[str]) -> list[str]:
+        return [by_view(brief=text, page=re.sub(rf"(?<!\S){re.escape(start)}", "", text)) for text in texts]
+
+    differences = {"Run": named(runs["run"]), "Model and trees": runs["differs_in"].fillna("").replace("", "–")}
+    scores = {
+        "Run": named(runs["run"]),
+        "Mean log score": (with_error(*pair, 3) for pair in runs[["log_score", "log_score_error"]].to_numpy()),
+        "Difference": _behind(runs, "score_rank", "score_difference", 4),
+        "Right": (percent(accuracy, 1) for accuracy in runs["accuracy"]),
+    }
+    tables = [Table("Leaving out one language at a time", scores, brief_rows=len(runs))]
     if runs["differs_in"].any():
-        rows = ([row["run"], row["differs_in"] or "–"] for row in runs.to_dict("records"))
-        yield table("How the runs differ", ["Run", "Model and trees"], rows, texts=2)
-    rows = (
-        [
-            row["run"],
-            f"{row['log_score']:.3f} ± {row['log_score_error']:.3f}",
-            _behind(row["score_rank"], row["score_difference"], row["score_difference_error"], 4),
-            f"{row['accuracy']:.1%}",
-        ]
-        for row in runs.to_dict("records")
-    )
-    yield table("Leaving out one language at a time", ["Run", "Mean log score", "Difference", "Right"], rows)
+        tables.insert(0, Table("How the runs differ", differences, text_columns=2, brief_rows=len(runs)))
     weighed = runs.dropna(subset="evidence_rank").sort_values("evidence_rank", kind="stable")
     if len(weighed) > 1:
-        rows = (
-            [
-                row["run"],
-                f"{row['log_marginal_likelihood']:.2f} ± {row['log_marginal_likelihood_error']:.2f}",
-                _behind(row["evidence_rank"], row["log_bayes_factor"], row["log_bayes_factor_error"], 2),
-            ]
-            for row in weighed.to_dict("records")
-        )
-        yield table("Evidence", ["Run", "Log marginal likelihood", "Log Bayes factor"], rows)
-    yield Text("\n".join(ranking.conclusions))
+        likelihoods = weighed["log_marginal_likelihood"], weighed["log_marginal_likelihood_error"]
+        evidence = {
+            "Run": named(weighed["run"]),
+            "Log marginal likelihood": map(with_error, *likelihoods),
+            "Log Bayes factor": _behind(weighed, "evidence_rank", "log_bayes_factor", 2),
+        }
+        tables.append(Table("Evidence", evidence, brief_rows=len(runs)))
+    title = comparison.summary.get("trait", {}).get("name", "Comparison")
+    subtitle = f"{len(runs)} runs on the same {len(comparison.scores):,} languages."
+    cautions, conclusions = named(comparison.cautions), named(comparison.conclusions)
+    return Document(title, subtitle, cautions, conclusions, sections=[Section("Rankings", tables)])
 
 
-def _behind(rank: int, difference: float, error: float, decimals: int) -> str:
-    return "best" if rank == 1 else f"{difference:.{decimals}f} ± {error:.{decimals}f}"
-
-
-def describe_reviewed(found: Findings, sensitivity: Sensitivity | None) -> Blocks:
-    """Describe a fit and, if there were refits, how each conclusion fares in them."""
-    yield from describe_fit(found)
-    if sensitivity is None:
-        return
-    rows = []
-    for row in sensitivity.table.to_dict("records"):
-        weakest = f"{probability(row['lowest'])} with {row['weakest']}"
-        weakest += f" ({row['rival']} leads)" if row["rival"] != row["answer"] else ""
-        rows.append(
-            [row["question"], f"{row['answer']} {probability(row['probability'])}", row["status"], weakest]
-        )
-    yield table("Sensitivity", ["Question", "Answer", "Status", "Lowest in a refit"], rows, texts=4)
-    yield Text("\n".join(sensitivity.sentences))
-
-
-def describe(result: Ranking) -> Document:
-    return Document(lambda: describe_ranking(result))
+def _behind(runs: pd.DataFrame, rank: str, difference: str, decimals: int) -> Iterator[str]:
+    """Say how far each run is behind the best."""
+    for place, value, error in runs[[rank, difference, f"{difference}_error"]].to_numpy():
+        yield "best" if place == 1 else with_error(value, error, decimals)

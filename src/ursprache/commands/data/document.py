@@ -1,24 +1,22 @@
-"""What a list of sources or traits says."""
+"""What a list of sources or of traits says."""
 
 import pandas as pd
-from rich import box
-from rich.table import Column, Table
 
-from ursprache.report.blocks import Document
+from ursprache.report.blocks import Document, Section, Table
+from ursprache.report.numbers import whole
 
 
-def describe(found: pd.DataFrame, data: str | None = None, search: str = "") -> Document:
-    if found.empty:
-        return Document(lambda: [f"No trait matches {search!r}." if search else f"{data} has no traits."])
-    if "states" in found:
-        found = found.assign(
-            states=["; ".join(f"{s}: {round(n):,}" for s, n in one.items()) for one in found["states"]]
-        )
-        found = found if data is None else found.drop(columns="source")
-    whole = ("trait", "source") if "states" in found else ("name", "option", "place")
-    columns = (Column(title, overflow="fold", no_wrap=title in whole) for title in found.columns)
-    table = Table(*columns, box=box.SIMPLE_HEAD)
-    for row in found.itertuples(index=False):
-        table.add_row(*map(str, row))
+def describe(table: pd.DataFrame, data: str | None = None, search: str = "") -> Document:
+    """List the sources or the traits in ``table``, which ``sources`` returned for the other arguments."""
+    if table.empty:
+        return Document("", f"No trait matches {search!r}." if search else f"{data} has no traits.")
     hint = "`ursprache data NAME` lists a source's traits, and --search WORDS finds some."
-    return Document(lambda: [table] if "states" in found else [table, hint])
+    if "states" in table:
+        counts = ("; ".join(f"{state}: {whole(count)}" for state, count in row.items()) for row in table["states"])
+        states = [note or text for note, text in zip(table["note"], counts, strict=True)]
+        languages = ["" if pd.isna(count) else whole(count) for count in table["languages"]]
+        names = ["source", "trait", "name"] if data is None else ["trait", "name"]
+        table, hint = table[names].assign(states=states, languages=languages), ""
+    columns = {name.capitalize(): table[name] for name in table.columns}
+    texts = len(columns.keys() - {"Languages"})
+    return Document("", sections=[Section("Data", [Table("", columns, text_columns=texts, brief_rows=len(table)), hint])])

@@ -1,32 +1,78 @@
 """What a fit says."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from ursprache.commands.compare.document import describe_reviewed
-from ursprache.commands.fit import terminal
-from ursprache.report.blocks import Document
+from ursprache.analysis.findings import Findings
+from ursprache.commands.fit.sections.ancestors import ancestor_section
+from ursprache.commands.fit.sections.checks import checks_section, robustness_section
+from ursprache.commands.fit.sections.dynamics import contact_blocks, dynamics_section, family_blocks
+from ursprache.commands.fit.sections.findings import findings, trust
+from ursprache.core.words import counted
+from ursprache.formats.citations import reference
+from ursprache.report.blocks import Block, Document, Figure, Section, page_only
+from ursprache.report.phrases import aside, state_key
+from ursprache.report.sections import methods
+from ursprache.report.sections.input import input_section
 
 if TYPE_CHECKING:
-    from ursprache.report.page import Page
+    from ursprache.commands.fit.command import DryRun
+    from ursprache.commands.fit.result import Result
 
 
-def fit_page(*arguments: Any) -> Any:
-    from ursprache.commands.fit import old_page
+def describe(result: "Result") -> Document:
+    """Give the findings, and the sections that the data and the model give cause for."""
+    fit, sensitivity = result, result.sensitivity
+    sections = [
+        input_section(fit.study, fit.model),
+        Section("Map", [_map(fit)]),
+        dynamics_section(fit),
+        Section("Families", [family_blocks(fit)]),
+        Section("Contact", [contact_blocks(fit)]),
+        ancestor_section(fit),
+        checks_section(fit),
+        *([robustness_section(sensitivity)] if sensitivity else []),
+        Section("Methods", [_methods(fit)]),
+    ]
+    sample = aside(f"{methods.describe_sample(fit)}, from {methods.source_name(fit.study)}")
+    return Document(fit.trait.name, sample, fit.cautions, findings(fit, sensitivity), trust(fit, sensitivity), sections)
 
-    return old_page.fit_page(*arguments)
+
+def describe_dry_run(plan: "DryRun") -> Document:
+    """Say what would happen to the input."""
+    title = " and ".join(trait.name for trait in plan.study.traits)
+    section = input_section(plan.study.labelled(), plan.model, is_dry_run=True)
+    return Document(title, trust="Nothing was sampled.", sections=[section])
 
 
-def fit_brief(*arguments: Any) -> "Page":
-    from ursprache.commands.fit import old_page
+@page_only
+def _map(fit: Findings) -> Iterator[Block]:
+    from ursprache.report.maps import has_rings, language_map, placed_rows
 
-    return old_page.fit_brief(*arguments)
+    languages, trait = fit.study.languages, fit.trait
+    if not (placed := len(placed_rows(languages, trait))):
+        yield "No language has coordinates. For a map, add the columns latitude and longitude, or glottocode."
+        return
+    caption = f"{counted(placed, 'language')} by state. Point at one for its name. "
+    if has_rings(trait):
+        caption += "A ring is a language with one of several states. "
+    if unplaced := int(trait.has_value.sum()) - placed:
+        caption += f"Without coordinates: {unplaced:,} more. "
+    caption += "Land from Natural Earth."
+    yield state_key(fit.states)
+    yield Figure("map", lambda: language_map(languages, trait, legend=False), caption, shrinks=True)
 
 
-def describe(result: Any) -> Document:
-    return Document(
-        lambda: describe_reviewed(result, result.sensitivity), lambda: fit_page(result, result.sensitivity)
+@page_only
+def _methods(fit: Findings) -> Iterator[Block]:
+    yield (
+        f"We analysed the trait “{fit.trait.name}” ({counted(len(fit.states), 'state')}) for "
+        f"{methods.describe_sample(fit)}, with data from {methods.source_name(fit.study)}. "
+        f"{methods.describe_trees(fit.study)}"
     )
-
-
-def describe_dry_run(plan: Any) -> Document:
-    return Document(lambda: terminal.describe_dry_run(plan.study, plan.model))
+    yield methods.describe_model(fit)
+    yield (
+        f"{methods.describe_sampling(fit)} We scored predictions by leave-one-out cross-validation "
+        "(Vehtari et al. 2017)."
+    )
+    yield from methods.credit_blocks([*methods.fit_citations(fit), reference("vehtari2017")], fit.settings)

@@ -1,91 +1,56 @@
-"""Histories and named ancestors as text and tables for the terminal."""
+"""What a set of histories says."""
 
-import math
-from collections.abc import Hashable, Mapping
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from rich.text import Text
 
-from ursprache.analysis.change.dynamics import time_unit
-from ursprache.analysis.findings import Findings
-from ursprache.analysis.past.histories import Histories
-from ursprache.commands.fit.terminal import MOST_ROWS, Blocks, table, top_of
-from ursprache.core.words import counted
-from ursprache.report.blocks import Document
-from ursprache.report.numbers import probability, share_span, significant, span
+from ursprache.report.blocks import Block, Document, Section, Table
+from ursprache.report.numbers import decimal, duration_unit, probability, share_span, whole, with_span
+from ursprache.report.sections.convergence import estimate_columns
+
+if TYPE_CHECKING:
+    from ursprache.commands.histories.command import HistoryTables
 
 
-def describe_histories(found: Histories) -> Blocks:
+def describe(histories: "HistoryTables") -> Document:
     """Give the commonest changes, the time in each state, and the changes that are best placed."""
-    yield f"{found}."
-    when = ["Years ago"] * found.posterior.study.trees.dated
-    changes = found.changes[found.changes["mean"] > 0].sort_values("mean", ascending=False, kind="stable")
-    rows = (
-        [_change(row), significant(row["mean"]), f"{row['low']:,.0f} – {row['high']:,.0f}", *_age(row)]
-        for row in changes[:MOST_ROWS].to_dict("records")
+    changes = histories.changes.query("mean > 0").sort_values("mean", ascending=False, kind="stable")
+    counts = {"Change": _changes(changes), **estimate_columns(changes), **_ages(changes)}
+    counts["95% interval"] = [f"{whole(low)} – {whole(high)}" for low, high in changes[["low", "high"]].to_numpy()]
+    times = histories.time_in_states.sort_values("mean", ascending=False, kind="stable")
+    shares = [share_span(*row) for row in times.iloc[:, -3:].to_numpy()]
+    placed = histories.branch_changes.query("probability >= 0.5")
+    branches = {
+        "On the way to": placed["branch"],
+        "Change": _changes(placed),
+        "Probability": map(probability, placed["probability"]),
+        **_ages(placed),
+    }
+    blocks: list[Block] = [
+        Table("Changes in a history", counts, order="commonest"),
+        Table(
+            f"Time in each state over all branches, in {duration_unit(histories.dated)}",
+            {"State": times["state"], **estimate_columns(times), "Share": shares},
+            order="longest",
+        ),
+        Table("Changes that most histories agree on", branches, text_columns=2, order="likeliest", sortable=True),
+    ]
+    if histories.dated and len(changes):
+        blocks.append("Dates are the median age of those changes, with the span that holds 95% of them.")
+    total, summary = histories.total, histories.summary
+    subtitle = (
+        f"{len(histories):,} histories, with {decimal(total['mean'], 1)} changes on average "
+        f"({whole(total['low'])} to {whole(total['high'])})."
     )
-    if len(changes):
-        title = f"Changes in a history{top_of(len(changes), 'commonest')}"
-        yield table(title, ["Change", "Mean", "95% interval", *when], rows)
-    times = found.time_in_states
-    rows = (
-        [state, significant(mean), span(low, high), share_span(*shares)]
-        for state, mean, low, high, *shares in times.nlargest(MOST_ROWS, "mean").itertuples(index=False)
-    )
-    title = f"Time in each state over all branches, in {time_unit(found.posterior)[0]}{top_of(len(times), 'longest')}"
-    yield table(title, ["State", "Mean", "95% interval", "Share"], rows)
-    placed = found.branch_changes[found.branch_changes["probability"] >= 0.5]
-    if len(placed):
-        rows = (
-            [row["branch"], _change(row), probability(row["probability"]), *_age(row)]
-            for row in placed[:MOST_ROWS].to_dict("records")
-        )
-        title = f"Changes that most histories agree on{top_of(len(placed), 'likeliest')}"
-        yield table(title, ["On the way to", "Change", "Probability", *when], rows, texts=2)
-    if when and len(changes):
-        yield Text("Dates are the median age of those changes, with the span that holds 95% of them.")
+    return Document(summary["trait"]["name"], subtitle, summary["cautions"], sections=[Section("Changes", blocks)])
 
 
-def _change(row: Mapping[Hashable, Any]) -> str:
-    return f"{row['source']} → {row['target']}"
+def _changes(table: pd.DataFrame) -> Iterable[str]:
+    return map("{} → {}".format, table["source"], table["target"])
 
 
-def _age(row: Mapping[Hashable, Any]) -> list[str]:
-    return [f"{significant(row['age'])} ({span(row['age_low'], row['age_high'])})"] if "age" in row else []
-
-
-def describe_ancestors(found: Findings, states: pd.DataFrame) -> Blocks:
-    """Give each ancestor's likeliest states, with the evidence for each."""
-    for start in range(0, len(states), len(found.states)):
-        rows = states[start : start + len(found.states)].sort_values("probability", ascending=False)
-        first = rows.iloc[0]
-        age = f", about {significant(first['age'])} years old" * bool(
-            found.study.trees.dated and first["age"] >= 1
-        )
-        title = f"{first['ancestor']}: {counted(first['languages'], 'language')} with a value{age}"
-        header = ["State", "Probability", *["Prior", "Log Bayes factor"] * (not first["known"])]
-        cells = (
-            [row["state"], probability(row["probability"]), probability(row["prior"]), _factor(row)]
-            for row in rows[:MOST_ROWS].to_dict("records")
-        )
-        yield table(title, header, (row[: len(header)] for row in cells))
-        if first["share_of_trees"] < 0.995:
-            yield f"In {1 - first['share_of_trees']:.0%} of the trees this ancestor has other descendants too."
-        if first["known"]:
-            yield "This run fixes the ancestor. To test it, fit again without that --known."
-    if not states["known"].all():
-        yield Text(
-            "The Bayes factor sets each state against all others. Its natural logarithm is positive evidence "
-            "from 1, strong from 3 and very strong from 5; ± is its Monte Carlo error."
-        )
-
-
-def _factor(row: Mapping[Hashable, Any]) -> str:
-    if not math.isfinite(row["log_bayes_factor"]):
-        return {math.inf: "certain", -math.inf: "ruled out"}.get(row["log_bayes_factor"], "–")
-    return f"{row['log_bayes_factor']:.2f} ± {row['error']:.2f}"
-
-
-def describe(result: Histories, fit: Findings) -> Document:
-    return Document(lambda: [*fit.cautions, *describe_histories(result)])
+def _ages(table: pd.DataFrame) -> dict[str, Iterable[str]]:
+    if "age" not in table:
+        return {}
+    return {"Years ago": map(with_span, table["age"], table["age_low"], table["age_high"])}

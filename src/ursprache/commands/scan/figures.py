@@ -5,11 +5,11 @@ import math
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from ursprache.commands.scan import words
-from ursprache.commands.scan.words import Row, Summary
+from ursprache.commands.scan.rows import Row, Summary, label, marks, ranked, subject
 from ursprache.core.errors import UrspracheError
-from ursprache.report.drawing import NARROW, WIDE, Drawing, log_scale, shorten, styled, text_width
-from ursprache.report.numbers import significant, span
+from ursprache.report.drawing import NARROW, WIDE, Drawing, log_scale, styled, text_width
+from ursprache.report.phrases import shorten
+from ursprache.report.numbers import decimal, rate_unit, with_span
 from ursprache.report.palette import ACCENT, FAINT, INK, MUTED
 
 MOST_NAMED = 40
@@ -26,14 +26,14 @@ def ranking_figure(summary: Summary) -> Drawing:
     if left_out:
         shown = rows[: MOST_NAMED // 2] + rows[-MOST_NAMED // 2 :]
         places[MOST_NAMED // 2 :] += 1.6
-    names = [shorten(words.label(row["trait"], row["name"]), 70) + words.marks(row) for row in shown]
+    names = [shorten(label(row["trait"], row["name"]), 70) + marks(row) for row in shown]
     low, rate, high = (_rates(shown, column) for column in ("rate_low", "rate", "rate_high"))
     figure = Drawing(WIDE, 0.8 + 0.2 * (places[-1] + 1))
     axes = figure.inset(0.25 + 0.9 * text_width(names, 8), 0.5, 0.2, 0.1)
     axes.hlines(places, low, high, color=ACCENT, linewidth=1.2, alpha=0.55)
     axes.plot(rate, places, "o", color=ACCENT, markersize=4)
     axes.set_yticks(places, names, fontsize=8)
-    axes.set(ylim=(places[-1] + 0.7, -0.7), xlabel=f"Changes {words.units(summary)[0]}")
+    axes.set(ylim=(places[-1] + 0.7, -0.7), xlabel=f"Changes {rate_unit(summary['dated'])}")
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     log_scale(axes.xaxis, low.min() / 1.3, max(high.max(), rate.max()) * 1.3)
@@ -53,7 +53,7 @@ def scatter_figure(summary: Summary, column: str, title: str) -> Drawing:
     axes, rates = figure.inset(0.7, 0.5, 0.15, 0.1), _rates(rows, "rate")
     points = np.column_stack([rates, [row[column] for row in rows]])
     axes.plot(*points.T, "o", color=ACCENT, markersize=4, alpha=0.65, markeredgewidth=0)
-    axes.set(xlabel=f"Changes {words.units(summary)[0]}", ylabel=title)
+    axes.set(xlabel=f"Changes {rate_unit(summary['dated'])}", ylabel=title)
     axes.grid()
     log_scale(axes.xaxis, rates.min() / 1.5, rates.max() * 1.5)
     figure.hints.append((axes, points, list(map(_hint, rows))))
@@ -86,13 +86,14 @@ def network_figure(summary: Summary) -> Drawing:
     for trait in order:
         (x, y), colour = point[trait], INK if trait in linked else FAINT
         axes.plot(x, y, "o", color=colour, markersize=5 if is_crowded else 9, markeredgecolor=MUTED)
-        text = shorten(trait, 14) if is_crowded else shorten(words.label(trait, names[trait]), 38)
-        turn = (math.degrees(angles[trait]) + 180 * (x <= 0)) * is_crowded
+        text = shorten(trait, 14) if is_crowded else shorten(label(trait, names[trait]), 38)
         side, size = "left" if x > 0 else "right", 9 if len(order) <= MOST_NAMED else 7
-        place = (1.04 * x, 1.04 * y) if is_crowded else (x + (0.07 if side == "left" else -0.07), 1.05 * y)
+        place, turn = (x + math.copysign(0.07, x), 1.05 * y), 0.0
+        if is_crowded:
+            place, turn = (1.04 * x, 1.04 * y), math.degrees(angles[trait]) + (0 if x > 0 else 180)
         axes.text(*place, text, ha=side, va="center", rotation=turn, rotation_mode="anchor", fontsize=size)
     hints = [f"{trait}\n{names[trait]}" for trait in order]
-    hints += [f"{words.subject(row)}\nlog Bayes factor {row['log_bayes_factor']:.1f}" for row in edges]
+    hints += [f"{subject(row)}\nlog Bayes factor {decimal(row['log_bayes_factor'], 1)}" for row in edges]
     # Off the middle, where the lines across a circle meet.
     spots = np.vstack([*(point[trait] for trait in order), arcs[:, 6]])
     figure.hints.append((axes, spots, hints))
@@ -102,10 +103,8 @@ def network_figure(summary: Summary) -> Drawing:
 def _arcs(ends: np.ndarray) -> np.ndarray:
     """Bend the lines between pairs of points towards the centre, so that those between neighbours stay apart."""
     along = np.linspace(0, 1, 17)[:, None]
-    first, second = ends[:, :1], ends[:, 1:]
-    return np.asarray(
-        (1 - along) ** 2 * first + 0.75 * along * (1 - along) * (first + second) + along**2 * second
-    )
+    start, end = ends[:, :1], ends[:, 1:]
+    return np.asarray((1 - along) ** 2 * start + 0.75 * along * (1 - along) * (start + end) + along**2 * end)
 
 
 def _circle_order(traits: list[str], edges: list[Row]) -> list[str]:
@@ -113,12 +112,13 @@ def _circle_order(traits: list[str], edges: list[Row]) -> list[str]:
     chain = {trait: [trait] for trait in traits}
     for row in edges:
         a, b = row["trait_a"], row["trait_b"]
-        if (first := chain[a]) is not (second := chain[b]):
-            joined = first[:: 1 if 2 * first.index(a) >= len(first) else -1]
-            joined += second[:: 1 if 2 * second.index(b) < len(second) else -1]
-            chain |= dict.fromkeys(joined, joined)
-    chains = sorted({one[0]: one for one in chain.values()}.values(), key=len, reverse=True)
-    return [trait for one in chains for trait in one]
+        if (left := chain[a]) is not (right := chain[b]):
+            # Turn both chains so that the two traits are near the ends that meet.
+            left = left if 2 * left.index(a) >= len(left) else left[::-1]
+            right = right if 2 * right.index(b) < len(right) else right[::-1]
+            chain |= dict.fromkeys(left + right, left + right)
+    chains = sorted({linked[0]: linked for linked in chain.values()}.values(), key=len, reverse=True)
+    return [trait for linked in chains for trait in linked]
 
 
 def _names(pairs: list[Row]) -> dict[str, str]:
@@ -126,7 +126,7 @@ def _names(pairs: list[Row]) -> dict[str, str]:
 
 
 def _fitted(summary: Summary) -> list[Row]:
-    if not (rows := words.ranked(summary)):
+    if not (rows := ranked(summary)):
         raise UrspracheError("Nothing could be fitted, so there is nothing to draw.")
     return rows
 
@@ -137,5 +137,5 @@ def _rates(rows: list[Row], column: str) -> np.ndarray:
 
 
 def _hint(row: Row) -> str:
-    rate = f"{significant(row['rate'])} ({span(row['rate_low'], row['rate_high'])})"
+    rate = with_span(row["rate"], row["rate_low"], row["rate_high"])
     return f"{row['trait']}\n{row['name']}\nRate {rate}"

@@ -1,16 +1,30 @@
 """What a simulation says."""
 
 import shlex
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ursprache.core.words import counted
-from ursprache.report.blocks import Document
+from ursprache.report.blocks import Block, Code, Document, Section
+from ursprache.report.phrases import by_view
+
+if TYPE_CHECKING:
+    from ursprache.commands.simulate.command import Simulation
 
 
-def describe(made: Any) -> Document:
-    lines = [f"{counted(len(made.names), 'simulated trait')} for {counted(len(made.traits), 'language')}."]
-    if folder := getattr(made, "folder", None):
-        words = ["--data", folder / "traits.csv", "--trees", folder / "trees.nex", "--trait", made.names[0]]
-        words += ["--unit", "millennia" if made.trees.study.trees.dated else "substitutions"]
-        lines.append(f"To fit it: ursprache fit {shlex.join(map(str, words))}")
-    return Document(lambda: lines)
+def describe(simulation: "Simulation") -> Document:
+    """Say what was simulated and, if it was saved, how to fit it."""
+    families = counted(simulation.roots["family"].nunique(), "family or isolate", "families and isolates")
+    traits = counted(len(simulation.names), "simulated trait")
+
+    def command(folder: Path) -> str:
+        words = ["--data", folder / "traits.csv", "--trees", folder / "trees.nex", "--trait", simulation.names[0]]
+        words += ["--unit", "millennia" if simulation.dated else "substitutions"]
+        return f"ursprache fit {shlex.join(map(str, words))}"
+
+    blocks: list[Block] = []
+    if simulation.folder is not None:
+        blocks.append("The truth is in true_roots.csv and true_rates.csv. To fit it:")
+        blocks.append(Code(by_view(brief=command(simulation.folder), page=command(Path()))))
+    title = f"{traits} for {counted(len(simulation.traits), 'language')} in {families}"
+    return Document(title, sections=[Section("Files", blocks)])

@@ -1,9 +1,15 @@
 """What a sample of trees says."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from ursprache.report.blocks import Document
+from ursprache.core.words import listing
+from ursprache.report.blocks import Bullets, Document, Section
+
+if TYPE_CHECKING:
+    from ursprache.commands.trees.command import Trees
 
 
-def describe(trees: Any) -> Document:
-    return Document(lambda: ["\n".join(trees.study.notes)])
+def describe(trees: "Trees") -> Document:
+    """Name the families, and say what was read."""
+    notes = Section("Input", [Bullets(trees.summary["notes"])])
+    return Document(f"Trees of {listing(trees.families, 3)}", sections=[notes])

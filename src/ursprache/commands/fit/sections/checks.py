@@ -5,133 +5,90 @@ from collections.abc import Iterator
 from ursprache.analysis.checks.pareto import RELIABLE_SHAPE
 from ursprache.analysis.checks.sensitivity import Sensitivity
 from ursprache.analysis.findings import Findings
-from ursprache.commands.fit.sections.dynamics import MOST_LISTED, MOST_ROWS, value_label
-from ursprache.commands.fit.sections.lead import prediction_sentence
+from ursprache.commands.fit.sections.dynamics import value_labels
+from ursprache.commands.fit.sections.findings import CONTACT
 from ursprache.core.words import counted
-from ursprache.report.numbers import probability, share_span, signed, significant, span
-from ursprache.report.page import Block, Bullets, Details, Heading, Section, Table, strong
-from ursprache.sampling.diagnostics import LEAST_ESS, MOST_DIVERGENT, MOST_RHAT
+from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Details, Heading, Section, Table, page_only
+from ursprache.report.numbers import percent, probability, share_span, significant, with_error
+from ursprache.report.phrases import aside, strong
+from ursprache.report.sections.convergence import convergence_blocks, estimate_columns
 
 
-def diagnostics_section(found: Findings) -> Section:
+def checks_section(fit: Findings) -> Section:
     """Show whether the run converged, whether the model fits, and which languages surprise it."""
-    return Section("Checks", [*convergence_blocks(found), *_model_check(found), *_surprises(found)])
+    # The tables of rates and the findings already tell of these.
+    others = fit.parameters.loc[[not (" → " in name or "family" in name or name == CONTACT) for name in fit.parameters["quantity"]]]
+    blocks: list[Block] = [
+        convergence_blocks(fit),
+        Table("Further parameters", {"Parameter": others["quantity"], **estimate_columns(others)}),
+        Heading("Does the model fit?"),
+        aside("The model check simulates new data from the fitted model, on the same trees, and compares it with the real."),
+        Bullets(fit.check.sentences),
+        _comparisons(fit),
+    ]
+    if fit.evidence is not None:
+        blocks.append(f"Log marginal likelihood {with_error(*fit.evidence)}.")
+    if fit.model.tree_weights == "posterior":
+        sampled = fit.effective_trees.query("versions == versions.max()")
+        name, versions, effective = sampled.sort_values("effective").iloc[0]
+        blocks.append(f"The effective number of trees is {effective:.0f} of {versions:,} for {name}.")
+    return Section("Checks", [*blocks, _surprises(fit)])
 
 
-def convergence_blocks(found: Findings) -> Iterator[Block]:
-    """Give each criterion of convergence, and the diagnostics of each quantity."""
-    judged = found.posterior.diagnostics
-    yield Heading("Did the sampler converge?")
-    fit = f"The {'mean ' * bool(judged.quantities)}log-likelihood is {signed(found.log_likelihood, 2)}."
-    if found.evidence is not None:
-        fit += f" The log marginal likelihood is {signed(found.evidence[0], 2)} ± {found.evidence.error:.2f}."
-    if not judged.quantities:
-        yield f"Nothing was sampled, since the rates are fixed. {fit}"
+@page_only
+def _comparisons(fit: Findings) -> Iterator[Block]:
+    if not len(checks := fit.check.table):
         return
-    ess, rhat, divergent = min(judged.ess), max(judged.rhat), judged.divergences / judged.transitions
-    criteria = [
-        (
-            "Enough independent draws (effective sample size)",
-            f"{int(ess):,}",
-            f"≥ {LEAST_ESS}",
-            ess >= LEAST_ESS,
-        ),
-        ("Separate chains agree (R-hat)", f"{rhat:.4f}", f"< {MOST_RHAT}", rhat < MOST_RHAT),
-        (
-            "Few steps went astray (divergences)",
-            f"{divergent:.2%}",
-            f"< {MOST_DIVERGENT:.1%}",
-            divergent < MOST_DIVERGENT,
-        ),
-    ]
-    yield f"{'Yes' if judged.converged else 'No'}, after {judged.transitions:,} draws. {fit}"
-    yield Table(
-        ["Criterion", "Worst", "Needed", "Met"],
-        [[*row, "yes" if is_met else strong("no")] for *row, is_met in criteria],
-    )
-    rows = [
-        [name, significant(mean), span(low, high), f"{int(ess):,}", f"{rhat:.3f}", f"{between:.0%}"]
-        for name, mean, low, high, ess, rhat, between in found.parameters.nsmallest(MOST_LISTED, "ess")
-        .sort_index()
-        .itertuples(index=False)
-    ]
-    header = ["Quantity", "Mean", "95% interval", "Effective draws", "R-hat", "Due to the trees"]
+    kinds = ("Share" if statistic == "frequency" else "Diversity" for statistic in checks["statistic"])
+    columns = {
+        "Statistic": map("{} of {}".format, kinds, checks["subject"]),
+        "Real": map(percent, checks["observed"]),
+        "Simulated": map(share_span, checks["mean"], checks["low"], checks["high"]),
+        "Fits": (strong("no") if misfit else "yes" for misfit in checks["misfit"]),
+    }
     caption = (
-        "The last column is the share of the variance that lies between trees. More draws do not shrink it."
+        "Diversity is the chance that two relatives differ. Among so many comparisons some fall outside their "
+        "interval by chance, and the last column allows for that."
     )
-    yield Details("Each quantity", [Table(header, rows, caption, sortable=True)])
+    yield Details("Each comparison", [Table("", columns, caption=caption)])
 
 
-def _model_check(found: Findings) -> Iterator[Block]:
-    yield Heading("Does the model fit?")
-    yield "The model check simulates new data from the fitted model, on the same trees, and compares it with the real."
-    yield Bullets(found.check.sentences)
-    rows = [
-        [
-            f"{'Share' if row['statistic'] == 'frequency' else 'Diversity'} of {row['subject']}",
-            f"{row['observed']:.0%}",
-            share_span(row["mean"], row["low"], row["high"]),
-            strong("no") if row["misfit"] else "yes",
-        ]
-        for row in found.check.table.to_dict("records")
-    ]
-    if rows:
-        caption = (
-            "Diversity is the chance that two relatives differ. Among so many comparisons some fall outside their "
-            "interval by chance, and the last column allows for that."
-        )
-        yield Details("Each comparison", [Table(["Statistic", "Real", "Simulated", "Fits"], rows, caption)])
-
-
-def _surprises(found: Findings) -> Iterator[Block]:
-    unreliable = int((found.prediction.shapes > RELIABLE_SHAPE).sum())
-    doubt = f" For {counted(unreliable, 'language')} that estimate is rough." * bool(unreliable)
+@page_only
+def _surprises(fit: Findings) -> Iterator[Block]:
     yield Heading("Which languages surprise it?")
-    yield (
-        f"{prediction_sentence(found)} The mean log score is {signed(found.prediction.log_score, 3)}, where 0 is "
-        f"perfect.{doubt} The least expected languages may have changed recently, or be miscoded or misclassified."
-    )
-    rows = [
-        [
-            row["name"],
-            row["family"],
-            value_label(found, row["value"]),
-            value_label(found, row["expected"]),
-            significant(row["probability"]),
-        ]
-        for row in found.surprises[found.surprises["probability"] < 0.5][:MOST_ROWS].to_dict("records")
-    ]
-    header = ["Language", "Family", "Has", "Expected", "Probability"]
+    text = "Each language is predicted from all the others. A mean log score of 0 would be perfect."
+    if unreliable := int((fit.prediction.shapes > RELIABLE_SHAPE).sum()):
+        text += f" For {counted(unreliable, 'language')} the prediction is only a rough estimate."
+    surprises = fit.surprises[fit.surprises["probability"] < 0.5][:FEW_ROWS]
+    if not len(surprises):
+        yield f"{text} Here every language has the state that was expected."
+        return
+    yield f"{text} The least expected languages may have changed recently, or be miscoded or misclassified."
+    columns = {
+        "Language": surprises["name"],
+        "Family": surprises["family"],
+        "Has": value_labels(fit, surprises["value"]),
+        "Expected": value_labels(fit, surprises["expected"]),
+        "Probability": map(significant, surprises["probability"]),
+    }
     caption = "The probability of each language's own state, given all other languages."
-    yield (
-        Table(header, rows, caption, texts=4)
-        if rows
-        else "Here every language has the state that was expected."
-    )
+    yield Table("", columns, text_columns=4, caption=caption)
 
 
 def robustness_section(sensitivity: Sensitivity) -> Section:
     """Show which conclusions hold in the refits."""
-    rows = [
-        [
-            row["question"],
-            row["answer"],
-            row["status"] if row["robust"] else strong(row["status"]),
-            row["weakest"] + f", which favour {row['rival']}" * (row["rival"] != row["answer"]),
-            probability(row["probability"]),
-            probability(row["lowest"]),
-        ]
-        for row in sensitivity.table.to_dict("records")
-    ]
-    header = ["Question", "Answer", "Status", "Weakest with", "Probability", "At its weakest"]
-    chances = sensitivity.probabilities
-    every = [[str(question), *map(probability, row)] for question, *row in chances.itertuples()]
-    each = Table(
-        ["Question", *map(str.capitalize, chances.columns)],
-        every,
-        "The probability of the main run's answer.",
-    )
-    return Section(
-        "Robustness",
-        [" ".join(sensitivity.sentences), Table(header, rows, texts=4), Details("Each refit", [each])],
-    )
+    rows, chances = sensitivity.table.to_dict("records"), sensitivity.probabilities
+    columns = {
+        "Question": [row["question"] for row in rows],
+        "Answer": [f"{row['answer']} ({probability(row['probability'])})" for row in rows],
+        "Status": [row["status"] if row["robust"] else strong(row["status"]) for row in rows],
+        "Lowest in a refit": [
+            f"{probability(row['lowest'])} with {row['weakest']}"
+            + (f" ({row['rival']} leads)" if row["rival"] != row["answer"] else "")
+            for row in rows
+        ],
+    }
+    by_refit = {refit.capitalize(): map(probability, chances[refit]) for refit in chances.columns}
+    each = Table("The probability of the main run's answer", {"Question": chances.index, **by_refit}, brief_rows=0)
+    table = Table("Sensitivity", columns, text_columns=4, brief_rows=len(rows))
+    return Section("Robustness", [table, Bullets(sensitivity.sentences), Details("Each refit", [each])])

@@ -1,199 +1,251 @@
 """The sections on how the trait changes: overall, by family, and through contact."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
+import pandas as pd
 
-from ursprache.analysis.change.dynamics import time_unit
 from ursprache.analysis.change.families import STANDS_OUT
 from ursprache.analysis.findings import Findings
-from ursprache.commands.fit.figures import dynamics as figures
-from ursprache.commands.fit.figures.maps import LEVELS, contact_map, placed_rows
-from ursprache.commands.fit.sections.lead import contact_sentence, family_sentence, shows_contact
-from ursprache.report.numbers import probability, rate_unit, share_span, significant, span
-from ursprache.report.page import (
-    Block,
-    Columns,
-    Details,
-    Heading,
-    Picture,
-    Section,
-    Table,
-    joined,
-    state_key,
-    state_label,
-)
+from ursprache.commands.fit.sections.findings import CONTACT, shows_contact
+from ursprache.report.blocks import FEW_ROWS, Block, Columns, Details, Figure, Heading, Section, Table, page_only
+from ursprache.report.numbers import duration_unit, percent, probability, rate_unit, share_span, significant, span
 from ursprache.report.palette import COLOURS
+from ursprache.report.phrases import aside, joined, state_key, state_label
+from ursprache.report.sections.convergence import estimate_columns, prior_footnote
 
-MOST_ROWS = 12
-MOST_LISTED = 400
-"""A table that is folded away has no more rows than this."""
-_MOST_DIRECTIONS = 10
+_WIDEST_MATRIX = 80
+_LEAST_PREFERENCE = 0.75
+"""The brief view lists a preferred direction from this probability on."""
+_OVERALL_RATES = {
+    "hierarchical": "Each family's rates scatter around universal rates. This section gives the universal ones.",
+    "separate": "Each family has its own rates. This section gives their mean, weighted by the families' sizes.",
+}
 
 
-def value_label(found: Findings, value: str) -> str:
-    """Mark a language's state, or else name its several states."""
-    return state_label(found.states, value) if value in found.states else value.replace("|", " or ")
+def value_labels(fit: Findings, values: Iterable[str]) -> list[str]:
+    """Mark each language's state, or else name its several states."""
+    return [state_label(fit.states, value) if value in fit.states else value.replace("|", " or ") for value in values]
 
 
-def dynamics_section(found: Findings) -> Section:
+def _change(fit: Findings, source: str, target: str) -> str:
+    """Name a change. The tables of family rates have ``*`` at both ends for all changes together."""
+    if source == target:
+        return "all changes"
+    return joined(state_label(fit.states, source), " → ", state_label(fit.states, target))
+
+
+def dynamics_section(fit: Findings) -> Section:
     """Show the flows, the lifetimes, the rates and the forecast."""
-    overall = {
-        "common": [],
-        "hierarchical": [
-            "Each family's rates scatter around universal rates. This section gives the universal ones."
-        ],
-        "separate": [
-            "Each family has its own rates. This section gives their mean, weighted by the families' sizes."
-        ],
-    }[found.model.sharing]
-    flows = Picture(
-        figures.flow_diagram(found),
+    blocks: list[Block] = [aside(_OVERALL_RATES.get(fit.model.sharing, "")), _flows_and_lifetimes(fit)]
+    if fit.model.free_rates:
+        blocks += [Heading("Rates"), Columns([_rate_figure(fit), _directions(fit)])]
+        blocks.append(Details("The rates as numbers", list(_rate_tables(fit))))
+    return Section("Dynamics", [*blocks, Heading("Forecast"), Columns([_forecast(fit), _state_table(fit)])])
+
+
+@page_only
+def _flows_and_lifetimes(fit: Findings) -> Iterator[Block]:
+    from ursprache.commands.fit.figures.dynamics import flow_diagram, lifetime_figure
+
+    flows = (
         "The main changes. A state's size shows its share of languages today. An arrow's width shows how often "
         "that change happens among them: its rate times that share."
-        + f" These are the {len(COLOURS)} commonest states."
-        * (len(found.states) > len(COLOURS)),
     )
-    lifetimes = Picture(
-        figures.lifetime_figure(found),
+    if len(fit.states) > len(COLOURS):
+        flows += f" These are the {len(COLOURS)} commonest states."
+    lifetimes = (
         "How long a state lasts on average before it changes: the median and the 95% interval. A lifetime beyond "
-        "the age of the families means only that few changes are seen.",
+        "the age of the families means only that few changes are seen."
     )
-    bands = ", with 95% intervals" * (len(found.states) <= len(COLOURS))
-    forecast = Picture(
-        figures.forecast_figure(found),
+    yield Columns(
+        [Figure("flows", partial(flow_diagram, fit), flows), Figure("lifetimes", partial(lifetime_figure, fit), lifetimes)]
+    )
+
+
+@page_only
+def _forecast(fit: Findings) -> Iterator[Block]:
+    from ursprache.commands.fit.figures.dynamics import forecast_figure
+
+    bands = ", with 95% intervals" if len(fit.states) <= len(COLOURS) else ""
+    caption = (
         f"The expected share of languages in each state if these rates hold{bands}. It leaves out the spread and "
-        "the death of languages.",
+        "the death of languages."
     )
-    blocks = [
-        *overall,
-        Columns([flows, lifetimes]),
-        *_rates(found),
-        Heading("Forecast"),
-        Columns([forecast, _states(found)]),
-    ]
-    return Section("Dynamics", blocks)
+    yield Figure("forecast", partial(forecast_figure, fit), caption)
 
 
-def _change(found: Findings, source: str, target: str) -> str:
-    return joined(state_label(found.states, source), " → ", state_label(found.states, target))
+@page_only
+def _rate_figure(fit: Findings) -> Iterator[Block]:
+    from ursprache.commands.fit.figures.dynamics import MOST_RATES, rate_figure
 
-
-def _rates(found: Findings) -> Iterator[Block]:
-    rates, jump = found.rates[found.rates["mean"] > 0], found.model.jump
-    if not len(rates):
-        return
     caption = "Each rate's mean and 95% interval, over a grey band for the 95% interval of the prior."
-    if found.model.prior.kind == "fixed":
+    if _is_fixed(fit):
         caption = "The rates, as they were fixed."
-    if rates["prior_only"].any():
+    if fit.rates["prior_only"].any():
         caption += " An asterisk marks a rate about which the data says little."
-    if found.model.free_rates > figures.MOST_RATES:
-        caption += f" These are {figures.MOST_RATES} of {found.model.free_rates:,} rates."
-    yield Heading("Rates")
-    yield Columns([Picture(figures.rate_figure(found), caption), *_directions(found)])
-    rows = [
-        [
-            _change(found, row["source"], row["target"]),
-            significant(row["mean"]) + "*" * row["prior_only"],
-            span(row["low"], row["high"]),
-            f"{row['exit_share']:.0%}",
-            *([probability(row["probability"])] if jump else []),
-        ]
-        for row in rates.nlargest(MOST_LISTED, "mean").sort_index().to_dict("records")
+    if fit.model.free_rates > MOST_RATES:
+        caption += f" These are {MOST_RATES} of {fit.model.free_rates:,} rates."
+    yield Figure("rates", partial(rate_figure, fit), caption)
+
+
+def _is_fixed(fit: Findings) -> bool:
+    return fit.model.prior.kind == "fixed"
+
+
+def free_rates(fit: Findings) -> pd.DataFrame:
+    """Return one row of ``rates`` for each free rate.
+
+    ``tied`` counts the other changes that share it, and ``from_any`` tells whether those are all the other
+    changes into its target.
+    """
+    count = len(fit.states)
+    rates = fit.rates.assign(free=fit.model.index[~np.eye(count, dtype=bool)]).query("free >= 0")
+    targets = rates.groupby("free")["target"]
+    tied = targets.transform("size") - 1
+    from_any = (targets.transform("nunique") == 1) & (tied == count - 2) & (tied > 0)
+    return rates.assign(tied=tied, from_any=from_any).drop_duplicates("free")
+
+
+def _rate_tables(fit: Findings) -> Iterator[Table]:
+    """Give the rates as a matrix if that fits a terminal, and as a list."""
+    states, title = fit.states, f"Rates {rate_unit(fit.study.trees.dated)}"
+    means = fit.rates.assign(text=estimate_columns(fit.rates)["Mean"])
+    column_width = max(map(len, [*states, *means["text"]])) + 3
+    has_matrix = len(states) > 2 and column_width * (len(states) + 1) <= _WIDEST_MATRIX
+    if has_matrix:
+        cells = means.pivot(index="source", columns="target", values="text").fillna("·").loc[list(states)]
+        matrix = {" ": states} | {target: cells[target] for target in states}
+        yield Table(f"{title}, from row to column", matrix, footnote=prior_footnote(fit.rates))
+
+    rates, has_jump = free_rates(fit), "probability" in fit.rates
+    if has_jump:
+        rates = rates.sort_values("probability", ascending=False, kind="stable")
+    elif len(rates) > FEW_ROWS:
+        rates = rates.sort_values(["prior_only", "mean"], ascending=[True, False], kind="stable")
+    changes = [
+        joined("any → ", state_label(states, row["target"]))
+        if row["from_any"]
+        else joined(_change(fit, row["source"], row["target"]), f" and {row['tied']:,} more" if row["tied"] else "")
+        for row in rates.to_dict("records")
     ]
-    header = ["Change", "Rate", "95% interval", "Share of the state's changes", *["Happens at all"] * jump]
-    caption = f"Rates {rate_unit(found.study.trees.dated)}. rates.csv holds them all."
-    yield Details("The rates as a table", [Table(header, rows, caption, sortable=True)])
+    columns: dict[str, Iterable[str]] = {"Change": changes, **estimate_columns(rates)}
+    if _is_fixed(fit):
+        columns = {"Change": changes, "Rate": columns["Mean"]}
+    if not rates["tied"].any():
+        columns[aside("Share of the state's changes")] = map(percent, rates["exit_share"])
+    if has_jump:
+        columns["Happens at all"] = map(probability, rates["probability"])
+    yield Table(
+        title,
+        columns,
+        caption="rates.csv holds them all.",
+        footnote=prior_footnote(rates),
+        brief_rows=0 if has_matrix and not has_jump else FEW_ROWS,
+        page_rows=400,
+        order="surest" if has_jump else "fastest",
+        sortable=True,
+    )
 
 
-def _directions(found: Findings) -> Iterator[Block]:
-    ranked = found.directions.sort_values("probability", ascending=False, kind="stable")[:_MOST_DIRECTIONS]
-    rows = [
-        [
-            _change(found, source, target),
-            _change(found, other, end),
-            probability(chance),
-            f"×{significant(ratio)}",
-        ]
-        for source, target, other, end, chance, ratio, *_ in ranked.itertuples(index=False)
-    ]
-    if rows and found.posterior.diagnostics.quantities:
-        caption = "Preferred directions: a state's fastest change, against its next fastest or the way back."
-        yield Table(["Change", "Is faster than", "Probability", "By"], rows, caption, texts=2)
+def _directions(fit: Findings) -> Block:
+    """Tabulate the preferences. Where rates depend only on the target, they repeat the long-run shares."""
+    ranked = fit.directions.sort_values("probability", ascending=False, kind="stable")
+    if _is_fixed(fit):
+        return ""
+    columns = {
+        "Change": map(partial(_change, fit), ranked["source"], ranked["target"]),
+        "Is faster than": map(partial(_change, fit), ranked["rival_source"], ranked["rival_target"]),
+        "Probability": map(probability, ranked["probability"]),
+        "By": (f"×{significant(ratio)}" for ratio in ranked["ratio"]),
+    }
+    sure = int((ranked["probability"] >= _LEAST_PREFERENCE).sum())
+    return Table(
+        "Preferred directions",
+        columns,
+        text_columns=2,
+        caption="A state's fastest change, against its next fastest or the way back.",
+        brief_rows=0 if free_rates(fit)["from_any"].all() else min(max(sure, 1), FEW_ROWS),
+        page_rows=FEW_ROWS,
+        order="surest",
+    )
 
 
-def _states(found: Findings) -> Table:
-    rows = [
-        [
-            state_label(found.states, share["state"]),
-            significant(life["median"]),
-            f"{share['today']:.0%}",
-            share_span(share["mean"], share["low"], share["high"])
-            if share["low"] < share["high"]
-            else f"{share['mean']:.0%}",
-        ]
-        for life, share in zip(
-            found.lifetimes.to_dict("records"), found.long_run.to_dict("records"), strict=True
-        )
-    ]
-    caption = f"Each state's lifetime in {time_unit(found.posterior)[0]}, and its share of languages."
-    if not np.allclose(found.long_run["today"], found.trait.counts / found.trait.counts.sum(), atol=0.01):
-        caption += " Today's shares count all coded languages of the data, those left out of this run too."
-    return Table(["State", "Lasts", "Today", "Long run"], rows, caption)
+def _state_table(fit: Findings) -> Table:
+    lifetimes, shares = fit.lifetimes, fit.long_run
+    if len(shares) > FEW_ROWS:
+        shares = shares.sort_values("today", ascending=False, kind="stable")
+        lifetimes = lifetimes.loc[shares.index]
+    columns: dict[str, Iterable[str]] = {
+        "State": value_labels(fit, shares["state"]),
+        "Lasts": map(significant, lifetimes["median"]),
+        "95% interval": map(span, lifetimes["low"], lifetimes["high"]),
+        "Most stable": map(probability, lifetimes["most_stable"]),
+        "Today": map(percent, shares["today"]),
+        "Long run": map(share_span, shares["mean"], shares["low"], shares["high"]),
+    }
+    if _is_fixed(fit):
+        del columns["95% interval"], columns["Most stable"]
+    caption = ""
+    if not np.allclose(fit.long_run["today"], fit.trait.counts / fit.trait.counts.sum(), atol=0.01):
+        caption = "Today's shares count all coded languages of the data, those left out of this run too."
+    title = f"How long each state lasts, in {duration_unit(fit.study.trees.dated)}, and its share of languages"
+    return Table(title, columns, caption=caption, order="commonest")
 
 
-def family_section(found: Findings) -> Section:
+@page_only
+def family_blocks(fit: Findings) -> Iterator[Block]:
     """Show how fast each large family changes, and which families stand out in which rates."""
-    unusual = found.family_rates[found.family_rates["stands_out"].astype(bool)]
-    rows = [
-        [
-            row["family"],
-            "all changes" if row["source"] == row["target"] else _change(found, row["source"], row["target"]),
-            f"×{significant(row['ratio'])}",
-            probability(max(row["above"], 1 - row["above"])),
-        ]
-        for row in unusual[: 2 * MOST_ROWS].to_dict("records")
-    ]
+    from ursprache.commands.fit.figures.dynamics import family_figure
+
+    if not len(fit.family_rates):
+        return
+    unusual = fit.family_rates[fit.family_rates["stands_out"].astype(bool)]
+    columns = {
+        "Family": unusual["family"],
+        "Change": map(partial(_change, fit), unusual["source"], unusual["target"]),
+        "By": (f"×{significant(ratio)}" for ratio in unusual["ratio"]),
+        "Probability": (probability(max(above, 1 - above)) for above in unusual["above"]),
+    }
     rule = f"above or below the overall one with a probability of {STANDS_OUT} or more"
-    speeds = Picture(
-        figures.family_figure(found),
+    caption = f"Each is {rule}. family_rates.csv holds all."
+    table = Table("Rates that stand out", columns, text_columns=2, caption=caption, page_rows=2 * FEW_ROWS)
+    speeds = (
         "How fast the largest families would change, given the same mix of states: the median and the 95% interval. "
-        "A family whose age is underestimated looks fast.",
+        "A family whose age is underestimated looks fast."
     )
-    outcome = (
-        Table(
-            ["Family", "Change", "By", "Probability"],
-            rows,
-            f"Rates that are {rule}. family_rates.csv holds all.",
-            texts=2,
-        )
-        if rows
-        else f"No family has a rate that is {rule}."
-    )
-    return Section("Families", [*filter(None, [family_sentence(found)]), Columns([speeds, outcome])])
+    outcome = table if len(unusual) else f"No family has a rate that is {rule}."
+    yield Columns([Figure("families", partial(family_figure, fit), speeds), outcome])
 
 
-def contact_section(found: Findings) -> Section:
+@page_only
+def contact_blocks(fit: Findings) -> Iterator[Block]:
     """Map the field of contact, and list the likeliest borrowers."""
-    opening = (
-        f"{contact_sentence(found)} The model cannot tell borrowing from other causes of a recent, isolated change, "
-        "or from an error of coding."
-    )
+    from ursprache.commands.fit.figures.contact import LEVELS, contact_map
+    from ursprache.report.maps import placed_rows
+
+    if CONTACT not in fit.posterior.diagnostics.quantities or len(fit.study.traits) > 1:
+        return
+    yield "The model cannot tell borrowing from other causes of a recent, isolated change, or from an error of coding."
     blocks: list[Block] = []
-    if len(placed_rows(found.study.languages, found.trait)):
+    if len(placed_rows(fit.study.languages, fit.trait)):
         caption = (
             "The state that a language would most likely borrow, if it did. The colour deepens at probabilities "
             f"of {LEVELS[0]} and {LEVELS[1]}. Marks are languages that probably borrowed their state."
         )
-        blocks += [state_key(found.states), Picture(contact_map(found, legend=False), caption, shrinks=True)]
-    rows = [
-        [row["name"], row["family"], value_label(found, row["value"]), probability(row["borrowed"])]
-        for row in found.borrowers[:MOST_ROWS].to_dict("records")
-    ]
-    caption = "The languages most likely to have borrowed. borrowers.csv holds all."
-    blocks.append(Table(["Language", "Family", "State", "Probability"], rows, caption, texts=3))
-    if not shows_contact(found):
+        draw = partial(contact_map, fit, legend=False)
+        blocks += [state_key(fit.states), Figure("contact", draw, caption, shrinks=True)]
+    borrowers = fit.borrowers[:FEW_ROWS]
+    columns = {
+        "Language": borrowers["name"],
+        "Family": borrowers["family"],
+        "State": value_labels(fit, borrowers["value"]),
+        "Probability": map(probability, borrowers["borrowed"]),
+    }
+    blocks.append(Table("The likeliest borrowers", columns, text_columns=3, caption="borrowers.csv holds all."))
+    if shows_contact(fit):
+        yield from blocks
+    else:
         warning = "With so little sign of contact, these rest on a few languages and on the prior."
-        blocks = [Details("The field of contact, and the likeliest borrowers", [warning, *blocks])]
-    return Section("Contact", [opening, *blocks])
+        yield Details("The field of contact, and the likeliest borrowers", [warning, *blocks])

@@ -1,4 +1,9 @@
-"""A fit's methods, in sentences for a paper."""
+"""The last section of a page: the methods in sentences for a paper, whom to cite, and the command."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PureWindowsPath
+from typing import Any
 
 import numpy as np
 
@@ -6,11 +11,11 @@ from ursprache.analysis.findings import Findings
 from ursprache.core.study import Citation, Study
 from ursprache.core.version import __version__
 from ursprache.core.words import counted, listing
-from ursprache.formats.citations import cite
+from ursprache.formats.citations import reference
 from ursprache.models.adaptive import TYPICAL_CHANGES
 from ursprache.models.constraints import CONSTRAINTS
 from ursprache.models.model import Model
-from ursprache.report.credit import MODEL_PAPER, SAMPLER_PAPER, article
+from ursprache.report.blocks import Block, Bullets, Code, Details, Heading
 from ursprache.report.numbers import rate_unit
 
 _JOINED = "by neighbour joining on {} distances with random noise (Maurits & Griffiths 2014)"
@@ -38,20 +43,8 @@ _ROOTS = {
     "uniform": "a uniform prior",
     "observed": "the present-day distribution of the states",
 }
-_AGES = cite(
-    "bouckaert2022",
-    "Bouckaert, R., Redding, D., Sheehan, O., Kyritsis, T., Gray, R., Jones, K. E. & Atkinson, Q. 2022. "
-    "Global language diversification is linked to socio-ecology and threat status. SocArXiv. doi:10.31235/osf.io/f8tr6",
-)
-_LEAVING_OUT = article(
-    "vehtari2017",
-    "Vehtari, A., Gelman, A. & Gabry, J.",
-    "Vehtari, Aki and Gelman, Andrew and Gabry, Jonah",
-    "Practical Bayesian model evaluation using leave-one-out cross-validation and WAIC",
-    "Statistics and Computing",
-    "27: 1413–1432",
-    "10.1007/s11222-016-9696-4",
-)
+_NO_FILES = ("trait", "states", "recode", "missing", "known", "tie", "zero", "root")
+"""Options whose values may look like paths, as the state /p/ does, but never are."""
 
 
 def source_name(study: Study) -> str:
@@ -59,8 +52,9 @@ def source_name(study: Study) -> str:
     return _SOURCES.get(study.source, study.source)
 
 
-def describe_sample(study: Study, used: int) -> str:
+def describe_sample(fit: Findings) -> str:
     """Count the languages with a value, and their families."""
+    study, used = fit.study, int(fit.trait.has_value.sum())
     families = len(study.languages.by_family())
     has_isolates = (np.diff(study.trees.forests[0].roots, prepend=-1) == 1).any()
     plural = "families and isolates" if has_isolates else "families"
@@ -81,12 +75,13 @@ def describe_trees(study: Study) -> str:
         for name, count, origin in origins
         if origin not in _TREE_METHODS
     ]
+    other = "other " if supplied else ""
     if supplied:
         sentences.append(f"We used existing phylogenies of {listing(supplied, 12)}.")
     for method in sorted(set(trees.origins) & _TREE_METHODS.keys()):
         count = max(count for _, count, origin in origins if origin == method)
         sentences.append(
-            f"For each {'other ' * bool(supplied)}family we generated {counted(count, 'tree')} "
+            f"For each {other}family we generated {counted(count, 'tree')} "
             f"{_TREE_METHODS[method]}. Where no age was specified, a family's age was drawn from a prior based on "
             "Bouckaert et al. (2022)."
         )
@@ -95,9 +90,9 @@ def describe_trees(study: Study) -> str:
     return " ".join(sentences)
 
 
-def describe_model(found: Findings) -> str:
+def describe_model(fit: Findings) -> str:
     """Say how the trait is taken to change, and under which priors."""
-    model = found.model
+    model = fit.model
     restricted = " and further rates tied or set to zero" * model.constraint.endswith("*")
     rates = (
         f"{CONSTRAINTS[model.constraint.rstrip('*')]}{restricted} ({counted(model.free_rates, 'free rate')})"
@@ -108,7 +103,7 @@ def describe_model(found: Findings) -> str:
     sentences = [
         "Following Maurits & Griffiths (2014), we modelled change as a continuous-time Markov process along the "
         f"trees, with {'fixed rates' if model.prior.kind == 'fixed' else rates}.",
-        _SHARING[model.sharing] * (len(found.study.languages.by_family()) > 1),
+        _SHARING[model.sharing] * (len(fit.study.languages.by_family()) > 1),
         "Reversible-jump moves averaged over which rates are zero." * model.jump,
         f"Lineages switched between {model.classes} hidden classes of speed." * (model.classes > 1),
         (
@@ -121,7 +116,7 @@ def describe_model(found: Findings) -> str:
             f"The ancestor of {clade.name} was fixed as {' or '.join(states)}."
             for clade, states in model.known
         ),
-        _describe_prior(model, rate_unit(found.study.trees.dated)),
+        _describe_prior(model, rate_unit(fit.study.trees.dated)),
     ]
     return " ".join(filter(None, sentences))
 
@@ -143,45 +138,69 @@ def _describe_prior(model: Model, unit: str) -> str:
     return f"Each rate, {unit}, had {priors[kind]}." if kind in priors else ""
 
 
-def describe_sampling(found: Findings) -> str:
+def describe_sampling(fit: Findings) -> str:
     """Say how the posterior was sampled, and how well."""
-    judged, program = found.posterior.diagnostics, f"Ursprache {__version__}"
+    diagnostics, program = fit.posterior.diagnostics, f"Ursprache {__version__}"
     weights = {
         "equal": " Each tree had equal weight.",
         "posterior": " Trees were weighted by their posterior probability given the trait.",
-    }[found.model.tree_weights] * (len(found.study.trees) > 1)
-    if not judged.quantities:
+    }[fit.model.tree_weights]
+    if len(fit.study.trees) == 1:
+        weights = ""
+    if not diagnostics.quantities:
         return f"We computed the results exactly with {program}, without sampling.{weights}"
-    sampler = "the No-U-Turn sampler (Hoffman & Gelman 2014)" if _uses_nuts(found) else "Metropolis sampling"
+    sampler = "the No-U-Turn sampler (Hoffman & Gelman 2014)" if _uses_nuts(fit) else "Metropolis sampling"
     return (
-        f"With {program} we took {judged.transitions:,} posterior draws by {sampler}.{weights} "
-        f"The run {'met' if judged.converged else 'did not meet'} our criteria of convergence: the smallest "
-        f"effective sample size was {int(min(judged.ess)):,} and the largest R-hat {max(judged.rhat):.3f}, with "
-        f"{counted(judged.divergences, 'divergent transition')}. Intervals are central 95% credible intervals."
+        f"With {program} we took {diagnostics.transitions:,} posterior draws by {sampler}.{weights} "
+        f"The run {'met' if diagnostics.converged else 'did not meet'} our criteria of convergence: the smallest "
+        f"effective sample size was {int(min(diagnostics.ess)):,} and the largest R-hat {max(diagnostics.rhat):.3f}, with "
+        f"{counted(diagnostics.divergences, 'divergent transition')}. Intervals are central 95% credible intervals."
     )
-
-
-def fit_methods(found: Findings) -> list[str]:
-    """Return the paragraphs on the data, the model and the sampling."""
-    study, sample = found.study, describe_sample(found.study, int(found.trait.has_value.sum()))
-    return [
-        f"We analysed the trait “{found.trait.name}” ({counted(len(found.states), 'state')}) for {sample}, with "
-        f"data from {source_name(study)}. {describe_trees(study)}",
-        describe_model(found),
-        f"{describe_sampling(found)} We scored predictions by leave-one-out cross-validation (Vehtari et al. 2017).",
-    ]
 
 
 def study_citations(study: Study) -> list[Citation]:
     """Return the data and the trees that were used, and the source of the ages of generated trees."""
-    return [*study.citations, *[_AGES] * is_generated(study)]
+    return [*study.citations, reference("bouckaert2022")] if is_generated(study) else [*study.citations]
 
 
-def fit_citations(found: Findings) -> list[Citation]:
-    """Return the data and the trees that were used, and the works that the methods name."""
-    return [*study_citations(found.study), MODEL_PAPER, *[SAMPLER_PAPER] * _uses_nuts(found), _LEAVING_OUT]
+def fit_citations(fit: Findings) -> list[Citation]:
+    """Return the works behind the data, the trees, the model and the sampler."""
+    keys = ["maurits2014", "hoffman2014"] if _uses_nuts(fit) else ["maurits2014"]
+    return [*study_citations(fit.study), *map(reference, keys)]
 
 
-def _uses_nuts(found: Findings) -> bool:
-    is_metropolis = str(found.settings.get("options", {}).get("sampler")).casefold() == "metropolis"
-    return bool(found.posterior.diagnostics.quantities) and not is_metropolis
+def _uses_nuts(fit: Findings) -> bool:
+    is_metropolis = str(fit.settings.get("options", {}).get("sampler")).casefold() == "metropolis"
+    return bool(fit.posterior.diagnostics.quantities) and not is_metropolis
+
+
+def without_folders(text: str) -> str:
+    """Cut an absolute path of any system to its last part. A page gets mailed, and folders name people."""
+    path = PureWindowsPath(text)
+    return path.name if path.root else text
+
+
+def command_line(settings: Mapping[str, Any]) -> str:
+    """Return the command that ``Settings.record`` describes, quoted for a POSIX shell, without absolute paths."""
+    words = ["ursprache", settings["command"]]
+    for name, value in settings["options"].items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif value is not None:
+            for given in map(str, value if isinstance(value, list | tuple) else [value]):
+                item = given if name in _NO_FILES else without_folders(given)
+                words += [f"--{flag}={item}"] if item.startswith("-") else [f"--{flag}", item]
+    return shlex.join(words)
+
+
+def credit_blocks(citations: Iterable[Citation], settings: Mapping[str, Any]) -> Iterator[Block]:
+    """Give each work once, as text with its licence and as BibTeX, and the command that repeats the run."""
+    works = {citation.key: citation for citation in citations}.values()
+    yield Heading("Works to cite")
+    yield Bullets([f"{work.text} Data licensed under {work.licence}." if work.licence else work.text for work in works])
+    yield Details("BibTeX", [Code("\n\n".join(work.bibtex for work in works))])
+    yield Heading("Repeat this run")
+    yield Code(command_line(settings))
+    if any(value in ("<DataFrame>", "<dict>", "<Series>") for value in settings["options"].values()):
+        yield "The run was given a table in Python. Save it as a CSV file, and name that instead."

@@ -1,4 +1,4 @@
-"""Maps of the languages and of the field of contact, in the Equal Earth projection."""
+"""Maps of the languages, in the Equal Earth projection."""
 
 import json
 from functools import cache
@@ -17,11 +17,9 @@ from ursprache.core.languages import Languages, sphere_points
 from ursprache.core.trait import Trait
 from ursprache.report.drawing import WIDE, Drawing, legend_rows, short_names, state_legend, styled
 from ursprache.report.numbers import probability
-from ursprache.report.page import asset
+from ursprache.report.html import asset
 from ursprache.report.palette import COLOURS, INK, LAND, MUTED, colour, marker
 
-LEVELS = (0.6, 0.8)
-"""The field's colour deepens at these probabilities."""
 _REGIONAL = 220
 """Languages within so many degrees of longitude get a map of their own region."""
 _EQUAL_EARTH = np.polynomial.Polynomial([0, 1.340264, 0, -0.081106, 0, 0, 0, 0.000893, 0, 0.003796])
@@ -59,6 +57,11 @@ def placed_rows(languages: Languages, trait: Trait) -> Ints:
     return np.flatnonzero(trait.has_value & np.isfinite(languages.latitude + languages.longitude))
 
 
+def has_rings(trait: Trait) -> bool:
+    """Tell whether any language has one of several states, which a map shows as a ring."""
+    return bool((trait.has_value & (trait.allowed.sum(axis=1) > 1)).any())
+
+
 def choose_view(languages: Languages, rows: Ints) -> View:
     """Show the world from the Pacific, or only the region of the languages if they keep to one."""
     if not len(rows):
@@ -68,7 +71,7 @@ def choose_view(languages: Languages, rows: Ints) -> View:
     if 360 - gaps.max() > _REGIONAL:
         return _WORLD
     centre = float(around[gaps.argmax()] + gaps.max() / 2 + 180)
-    points = _places(languages, rows, centre)
+    points = map_points(languages, rows, centre)
     (x, y), (width, height) = (points.min(axis=0) + points.max(axis=0)) / 2, 0.58 * np.ptp(points, axis=0)
     width = max(width, 1.7 * height, 0.2)
     height = max(height, 0.42 * width)
@@ -79,7 +82,7 @@ def choose_view(languages: Languages, rows: Ints) -> View:
 def language_map(languages: Languages, trait: Trait, *, legend: bool = True) -> Drawing:
     """Draw each language in the colour of its state."""
     view = choose_view(languages, placed_rows(languages, trait))
-    figure, axes = _framed(view, trait, legend, with_rings=True)
+    figure, axes = map_figure(view, trait, legend, with_rings=True)
     draw_languages(figure, axes, view, languages, trait)
     return figure
 
@@ -87,70 +90,13 @@ def language_map(languages: Languages, trait: Trait, *, legend: bool = True) -> 
 def draw_languages(figure: Drawing, axes: Axes, view: View, languages: Languages, trait: Trait) -> None:
     """Draw the land and the languages, those in rare states on top. One with several states is a ring."""
     rows = placed_rows(languages, trait)
-    points, allowed = _places(languages, rows, view.centre), trait.allowed[rows]
+    points, allowed = map_points(languages, rows, view.centre), trait.allowed[rows]
     is_certain, size = allowed.sum(axis=1) == 1, float(np.clip(160 / np.sqrt(len(rows)), 3.2, 7))
-    _draw_land(axes, view)
+    draw_land(axes, view)
     axes.plot(*points[~is_certain].T, "o", ms=0.8 * size, mfc="white", mec=MUTED, mew=0.7)
     for state in np.argsort(-trait.counts, kind="stable").tolist():
-        _draw_marks(axes, points[is_certain & allowed[:, state]], state, size, "white")
-    figure.hints.append((axes, points, [_describe(languages, trait, row) for row in rows.tolist()]))
-
-
-@styled()
-def contact_map(found: Findings, *, legend: bool = True) -> Drawing:
-    """Draw the state that is likeliest to be borrowed near each language, and the likely borrowers.
-
-    Of a pair of traits, this is the field of the first.
-    """
-    if not found.model.contact:
-        raise UrspracheError("This model has no contact. Fit it with --contact.")
-    languages, trait = found.study.languages, found.study.traits[0]
-    rows = placed_rows(languages, trait)
-    view = choose_view(languages, rows)
-    figure, axes = _framed(view, trait, legend, with_rings=False)
-    _draw_land(axes, view)
-    _draw_field(axes, view, found, rows)
-
-    borrowed = found.prediction.borrowed[:, 0]
-    likely = rows[(borrowed[rows] > 0.5) & (trait.allowed[rows].sum(axis=1) == 1)]
-    points = _places(languages, likely, view.centre)
-    for state in range(len(trait.states)):
-        _draw_marks(axes, points[trait.allowed[likely, state]], state, 5.5, INK)
-    texts = [
-        f"{_describe(languages, trait, row)}\nBorrowed with probability {probability(borrowed[row])}"
-        for row in likely.tolist()
-    ]
-    figure.hints.append((axes, points, texts))
-    return figure
-
-
-def _draw_field(axes: Axes, view: View, found: Findings, rows: Ints) -> None:
-    """Colour each state's territory, as far as languages are near enough to tell of it."""
-    from scipy.spatial import KDTree
-
-    x, y = np.linspace(view.left, view.right, 330), np.linspace(view.bottom, view.top, int(330 * view.aspect))
-    parallels = np.linspace(-90, 90, 361)
-    per_degree, heights = project(parallels, np.ones(len(parallels))).T
-    east = x / np.interp(y, heights, per_degree)[:, None]
-    points = sphere_points(
-        np.broadcast_to(np.interp(y, heights, parallels)[:, None], east.shape), east + view.centre
-    )
-    reach = 0.02 * (view.right - view.left)
-    distance = KDTree(found.study.languages.points[rows]).query(points, distance_upper_bound=1.5 * reach)[0]
-    is_near = np.isfinite(distance) & (abs(east) < 190)
-    nearness = np.where(is_near, 1 - distance / reach, -0.5)
-    field = np.zeros((*east.shape, len(found.study.traits[0].states)))
-    field[is_near] = mean_field(found.posterior, points[is_near])[0]
-
-    for state in np.unique(field[is_near].argmax(axis=1)).tolist():
-        own = field[..., state]
-        lead = np.minimum(own - np.delete(field, state, axis=2).max(axis=2), nearness)
-        for level in (0, *LEVELS):
-            if (inside := np.minimum(lead, own - level)).max() > 0:
-                axes.contourf(x, y, inside, [1e-9, 2], colors=[colour(state)], alpha=0.24)
-        if state >= len(COLOURS):
-            row, column = np.nonzero(lead[::4, ::4] > 0)
-            _draw_marks(axes, np.column_stack([x[4 * column], y[4 * row]]), state, 3.5, "none")
+        draw_marks(axes, points[is_certain & allowed[:, state]], state, size, "white")
+    figure.hints.append((axes, points, [language_hint(languages, trait, row) for row in rows.tolist()]))
 
 
 def legend_labels(trait: Trait) -> list[str]:
@@ -160,30 +106,33 @@ def legend_labels(trait: Trait) -> list[str]:
 
 def map_legend(figure: Drawing, trait: Trait, with_rings: bool, **options: object) -> None:
     """Name the states, and the ring if any language has several."""
-    has_rings = with_rings and bool((trait.has_value & (trait.allowed.sum(axis=1) > 1)).any())
     *states, ring = legend_labels(trait)
-    state_legend(figure, states, ring * has_rings, **options)
+    state_legend(figure, states, ring if with_rings and has_rings(trait) else "", **options)
 
 
-def _framed(view: View, trait: Trait, legend: bool, with_rings: bool) -> tuple[Drawing, Axes]:
+def map_figure(view: View, trait: Trait, legend: bool, with_rings: bool) -> tuple[Drawing, Axes]:
+    """Make an empty figure of the view's shape, with any legend below."""
     rows, columns = legend_rows(legend_labels(trait), WIDE)
-    below = 0.2 * (rows + 1) * legend
+    below = 0.2 * (rows + 1) if legend else 0
     figure = Drawing(WIDE, WIDE * view.aspect + below)
     if legend:
         map_legend(figure, trait, with_rings, loc="lower center", ncols=columns)
     return figure, figure.inset(0, below, 0, 0)
 
 
-def _places(languages: Languages, rows: Ints, centre: float) -> Floats:
+def map_points(languages: Languages, rows: Ints, centre: float) -> Floats:
+    """Project languages onto a map with this central meridian."""
     return project(languages.latitude[rows], (languages.longitude[rows] - centre + 180) % 360 - 180)
 
 
-def _describe(languages: Languages, trait: Trait, row: int) -> str:
+def language_hint(languages: Languages, trait: Trait, row: int) -> str:
+    """Return what pointing at a language shows."""
     value = " or ".join(trait.states[state] for state in np.flatnonzero(trait.allowed[row]))
     return f"{languages.name[row]}\n{languages.family[row]}\n{value}"
 
 
-def _draw_marks(axes: Axes, points: Floats, state: int, size: float, edge: str) -> None:
+def draw_marks(axes: Axes, points: Floats, state: int, size: float, edge: str) -> None:
+    """Draw a state's mark at each point."""
     size *= 1.25 if state >= len(COLOURS) else 1
     axes.plot(*points.T, linestyle="", marker=marker(state), ms=size, mfc=colour(state), mec=edge, mew=0.45)
 
@@ -194,7 +143,7 @@ def _land() -> list[Floats]:
     return [np.reshape(ring, (-1, 2)).cumsum(axis=0) / stored["steps_per_degree"] for ring in stored["rings"]]
 
 
-def _draw_land(axes: Axes, view: View) -> None:
+def draw_land(axes: Axes, view: View) -> None:
     """Draw each mass of land whole: on the side of the cut where most of it lies, and for a region on both."""
     rings = [
         ring - (view.centre + 360 * round((ring[:, 0].mean() - view.centre) / 360), 0) for ring in _land()

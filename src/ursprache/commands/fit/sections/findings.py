@@ -1,0 +1,169 @@
+"""A fit's findings in a few plain sentences, each with its uncertainty."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ursprache.analysis.checks.sensitivity import Sensitivity
+from ursprache.analysis.findings import Findings
+from ursprache.core.words import listing
+from ursprache.report.blocks import Lazy, page_only
+from ursprache.report.numbers import decimal, duration_unit, percent, probability, significant
+from ursprache.report.phrases import aside, joined, likeliest, literal, state_label, strong
+from ursprache.report.sections.convergence import convergence_sentence
+
+CLEAR, LIKELY = 0.9, 0.7
+"""A finding is stated plainly from the first probability on, and called probable from the second."""
+SPEEDS, CONTACT = "spread of family speeds", "share of contact"
+_LEAST_FACTOR, _LEAST_SHARE = 1.1, 0.01
+"""Families differ in speed, and languages borrow, only if the 95% interval lies above these."""
+_NAMED_FAMILIES = 3
+
+
+def findings(fit: Findings, sensitivity: Sensitivity | None) -> list[str | Lazy]:
+    """Say which state lasts, where changes lead, what the ancestors had, and how well the model predicts."""
+    topics = _topics(Families=_families(fit), Contact=_contact(fit), Prediction=_prediction(fit))
+    return [_findings_from_tables(fit, sensitivity), *topics]
+
+
+@page_only
+def _findings_from_tables(fit: Findings, sensitivity: Sensitivity | None) -> Iterator[str]:
+    """Put into words what the brief view shows as tables."""
+    return _topics(Stability=_stability(fit), Direction=_direction(fit), Ancestors=_ancestors(fit, sensitivity))
+
+
+def _topics(**texts: str) -> Iterator[str]:
+    return (joined(strong(f"{topic}. "), text) for topic, text in texts.items() if text)
+
+
+def trust(fit: Findings, sensitivity: Sensitivity | None) -> str:
+    """Say whether the run converged, whether the model fits, and whether the findings were put to the test."""
+    check = ""
+    if not fit.check.passed:
+        check = " Data simulated from the model differs from the real data in some respects: see Checks."
+    elif len(fit.check.table):
+        check = " Data simulated from the model resembles the real data."
+    refits = aside(" The findings may depend on the trees and the model. ", literal("--sensitivity"), " tests that.")
+    if sensitivity is not None:
+        robust = sensitivity.table["robust"]
+        refits = aside(f" Of {len(robust)} conclusions, {robust.sum()} held under other assumptions: see Robustness.")
+    return joined(aside(strong("Can this run be trusted? ")), convergence_sentence(fit), aside(check), refits)
+
+
+def _estimate(middle: float, low: float, high: float, unit: str = "") -> str:
+    """Give a number with its unit and, unless it is exact, its interval."""
+    bounds = f" (95% interval {significant(low)} to {significant(high)})" if low < high else ""
+    return f"{significant(middle)} {unit}".rstrip() + bounds
+
+
+def _stability(fit: Findings) -> str:
+    ranked = fit.lifetimes.sort_values(["most_stable", "median"], ascending=False, kind="stable")
+    best, runner_up = ranked[:2].to_dict("records")
+    name, chance, is_exact = state_label(fit.states, best["state"]), best["most_stable"], best["low"] == best["high"]
+    lifetime = _estimate(best["median"], best["low"], best["high"], duration_unit(fit.study.trees.dated))
+    lasts = f"lasts on average {lifetime}." if np.isfinite(best["median"]) else "is never lost."
+    if fit.families["age"].max() < best["median"] < np.inf and not is_exact:
+        lasts += " That is longer than any family here is old, so it is an extrapolation."
+    if ranked["median"].nunique() == 1:
+        return f"In this model all states are equally stable. Each {lasts}"
+    if chance >= LIKELY:
+        verb, degree = "is" if chance >= CLEAR else "is probably", "more" if len(ranked) == 2 else "most"
+        how_sure = "" if is_exact else f" (probability {probability(chance)})"
+        return joined(name, f" {verb} the {degree} stable state{how_sure}. It {lasts}")
+    return joined(
+        "The data does not settle which state is the most stable: perhaps ",
+        name,
+        f" (probability {probability(chance)}) or ",
+        state_label(fit.states, runner_up["state"]),
+        f" ({probability(runner_up['most_stable'])}). The former {lasts}",
+    )
+
+
+def _direction(fit: Findings) -> str:
+    """Give the two clear preferences that concern the most changes."""
+    rates = fit.rates.set_index(["source", "target"])
+    if not len(fit.directions) or (rates["low"] == rates["high"]).all():
+        return ""
+    changes = fit.directions.join(rates[["mean", "prior_only"]], on=["source", "target"])
+    changes["flow"] = changes["mean"] * changes["source"].map(fit.long_run.set_index("state")["today"])
+    clear = changes[(changes["probability"] >= CLEAR) & ~changes["prior_only"]]
+    clear = clear.sort_values("flow", ascending=False, kind="stable").drop_duplicates("source")
+    parts, label = [], partial(state_label, fit.states)
+    for row in clear[:2].to_dict("records"):
+        rival = joined("into ", label(row["rival_target"])) if row["rival_source"] == row["source"] else "the reverse"
+        parts += [label(row["source"]), " turns into ", label(row["target"]), " faster than ", rival]
+        parts.append(f" (probability {probability(row['probability'])}). ")
+    return joined(*parts) or f"No direction of change is clearly preferred: none reaches probability {CLEAR}."
+
+
+def _ancestors(fit: Findings, sensitivity: Sensitivity | None) -> str:
+    sizes = fit.families["languages"][:_NAMED_FAMILIES]
+    families = [str(name) for name in sizes.index[sizes >= min(2, sizes.max())]]
+    parts = []
+    for family, shares in zip(families, fit.roots.loc[families].to_numpy(), strict=True):
+        parts.append(f"The ancestor of {family} ")
+        if shares.max() >= LIKELY:
+            parts += ["very probably had " if shares.max() >= CLEAR else "probably had "]
+            parts += [likeliest(fit.states, shares), ". "]
+        else:
+            others = np.where(np.arange(len(shares)) == shares.argmax(), 0, shares)
+            parts += ["is uncertain: perhaps ", likeliest(fit.states, shares), " or "]
+            parts += [likeliest(fit.states, others), ". "]
+    if unsettled := [family for family in families if depends_on_prior(fit, family)]:
+        parts.append(f"For {listing(unsettled)}, another root prior favours another state. ")
+    if weak := [name for name in families if sensitivity and sensitivity.ancestor_status(name) == "sensitive"]:
+        parts.append(f"For {listing(weak)}, this does not hold in every refit.")
+    return joined(*parts)
+
+
+def depends_on_prior(fit: Findings, root: str) -> bool:
+    """Tell whether the three root priors disagree on the likeliest state of a tree's root."""
+    tables = [table for table in fit.roots_by_prior.values() if root in table.index]
+    return len({str(table.loc[root].idxmax()) for table in tables}) > 1
+
+
+def _estimates(fit: Findings, quantity: str) -> list[float]:
+    """Return a parameter's mean and interval, or nothing if the model lacks it."""
+    rows = fit.parameters.loc[fit.parameters["quantity"] == quantity, ["mean", "low", "high"]]
+    return rows.iloc[0].tolist() if len(rows) else []
+
+
+def _families(fit: Findings) -> str:
+    sentences = []
+    if spread := _estimates(fit, SPEEDS):
+        middle, low, high = np.exp(spread)
+        sentences.append(
+            f"A family typically changes faster or slower than the rest by a factor of {_estimate(middle, low, high)}."
+            if low >= _LEAST_FACTOR
+            else f"There is no clear sign that their speeds differ, though they may by a factor of {significant(high)}."
+        )
+    if unusual := fit.family_rates.loc[fit.family_rates["stands_out"].astype(bool), "family"].unique().tolist():
+        sentences.append(f"{listing(unusual, 4)} {'stands' if len(unusual) == 1 else 'stand'} out in some rates.")
+    return " ".join(sentences)
+
+
+def shows_contact(fit: Findings) -> bool:
+    """Tell whether the data clearly asks for some contact."""
+    return _estimates(fit, CONTACT)[1] >= _LEAST_SHARE
+
+
+def _contact(fit: Findings) -> str:
+    if not (share := _estimates(fit, CONTACT)):
+        return ""
+    middle, low, high = map(percent, share)
+    borrow = "take their state from their area rather than from their ancestors."
+    if not shows_contact(fit):
+        return f"There is no clear sign of it, though up to {high} of languages may {borrow}"
+    likely = fit.borrowers.loc[fit.borrowers["borrowed"] > 0.5, "name"]
+    names = f" Most likely to have borrowed: {listing(likely)}." if len(likely) else ""
+    return f"About {middle} of languages (95% interval {low} to {high}) {borrow}{names}"
+
+
+def _prediction(fit: Findings) -> str:
+    commonest = fit.trait.allowed[fit.trait.has_value].mean(axis=0).max()
+    return (
+        f"With each language left out in turn, the model predicts {percent(fit.prediction.accuracy, 1)} right "
+        f"(mean log score {decimal(fit.prediction.log_score, 3)}). Always guessing the commonest state would get "
+        f"{percent(commonest, 1)}."
+    )

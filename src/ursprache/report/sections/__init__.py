@@ -1,0 +1,1 @@
+"""Sections that the documents of several commands share."""
