@@ -13,7 +13,20 @@ from ursprache.paper.measures import measure
 from ursprache.paper.recipe import FAMILIES, MAIN, METHODS, MILLENNIA
 from ursprache.paper.stages import rows_of
 from ursprache.paper.verdicts import HOLDS, NOT_RUN, RIVALS, RULE
-from ursprache.report.blocks import Block, Bullets, Columns, Details, Document, Figure, Heading, Picker, Section, Table, page_only
+from ursprache.report.blocks import Cells
+from ursprache.report.blocks import (
+    Block,
+    Bullets,
+    Columns,
+    Details,
+    Document,
+    Figure,
+    Heading,
+    Picker,
+    Section,
+    Table,
+    page_only,
+)
 from ursprache.report.numbers import decimal, percent, probability, significant, span, whole
 from ursprache.report.phrases import aside, joined, link, strong
 from ursprache.report.sections.convergence import worst_diagnostics
@@ -29,9 +42,13 @@ def describe(paper: "Replication") -> Document:
     """Lay out the whole study."""
     study, models = paper.main.study, paper.tables["models"]
     trees = counted(len(study.trees), "tree")
-    setting = f"{len(study.languages):,} languages of {study.source} in seven families; {trees} for each model."
+    setting = (
+        f"{len(study.languages):,} languages of {study.source} in seven families; {trees} for each model."
+    )
     holds, depends, differs, not_run = paper.verdicts.sum()
-    tally = f"Of {len(paper.claims)} claims, {holds} hold, {depends} depend on the trees and {differs} differ."
+    tally = (
+        f"Of {len(paper.claims)} claims, {holds} hold, {depends} depend on the trees and {differs} differ."
+    )
     if not_run:
         tally += f" {not_run} were {NOT_RUN}."
     worst = worst_diagnostics(models["ess"].min(), models["rhat"].max())
@@ -46,7 +63,10 @@ def describe(paper: "Replication") -> Document:
         "Ancient languages": _ancient,
         "Methods": _methods,
     }
-    sections = [_verdicts(paper), *(Section(title, [page_only(make)(paper)]) for title, make in analyses.items())]
+    sections = [
+        _verdicts(paper),
+        *(Section(title, [page_only(make)(paper)]) for title, make in analyses.items()),
+    ]
     title = "Maurits & Griffiths (2014), claim by claim"
     return Document(title, setting, paper.cautions, [tally, _chief_results(paper)], trust, sections)
 
@@ -82,19 +102,21 @@ def _value(value: Any) -> str:
 def _figure(paper: "Replication", name: str, caption: str) -> Figure:
     number = name.partition("-")[0]
     title = strong(f"Fig. {number}. ") if any(map(str.isdigit, number)) else ""
-    return Figure(name, lambda: paper.figures[name], joined(title, caption))
+    return Figure(name, lambda: paper.figures[name].captioned(joined(title, caption)))
 
 
-def _claim_columns(claims: pd.DataFrame, *, with_details: bool) -> dict[str, Iterable[str]]:
+def _claim_columns(claims: pd.DataFrame, *, with_details: bool) -> Cells:
     verdicts = (verdict if verdict == HOLDS else strong(verdict) for verdict in claims["verdict"])
     bounds = claims[["low", "high"]].to_numpy(float)
-    columns: dict[str, Iterable[str]] = {
+    columns: Cells = {
         "Claim": claims["claim"],
         "Source": claims["source"],
         "Verdict": verdicts,
         "Paper": map(_value, claims["paper"]),
         "Ours": map(_value, claims["ours"]),
-        "Low to high": ("" if math.isnan(low) else f"{_value(low)} to {_value(high)}" for low, high in bounds),
+        "Low to high": (
+            "" if math.isnan(low) else f"{_value(low)} to {_value(high)}" for low, high in bounds
+        ),
     }
     if not with_details:
         del columns["Source"], columns["Low to high"]
@@ -113,13 +135,20 @@ def _verdicts(paper: "Replication") -> Section:
     caption = "Ours are on combination trees, with the two rival kinds beside them."
     columns = _claim_columns(chief, with_details=False)
     counts = paper.verdicts.loc[:, paper.verdicts.any()]
-    tally = {"Topic": counts.index, **{verdict.capitalize(): map(whole, counts[verdict]) for verdict in counts.columns}}
+    tally = {
+        "Topic": counts.index,
+        **{verdict.capitalize(): map(whole, counts[verdict]) for verdict in counts.columns},
+    }
     blocks: list[Block] = [
         Table("The main findings", columns, text_columns=2, caption=caption, brief_rows=len(chief)),
         Table("All claims", tally, caption="Many restate each other, so the counts are no score."),
         Heading("The rule"),
         Bullets(list(map(aside, RULE))),
-        aside("Each section ends with its claims, and ", link("claims.csv"), " has them all. Figures carry the paper's numbers."),
+        aside(
+            "Each section ends with its claims, and ",
+            link("claims.csv"),
+            " has them all. Figures carry the paper's numbers.",
+        ),
     ]
     return Section("Verdicts", blocks)
 
@@ -128,16 +157,18 @@ def _sample(paper: "Replication") -> Iterator[Block]:
     counts = paper.tables["sample"].set_index("family").loc[list(FAMILIES)]
     counts.loc["Total"] = counts.sum()
     counts["All"] = counts.sum(axis=1)
-    columns = {"Family": counts.index, **{order: map(whole, counts[order]) for order in counts.columns}}
+    columns: Cells = {"Family": counts.index, **{order: map(whole, counts[order]) for order in counts.columns}}
     yield Table("Table S1", columns, caption=" ".join(paper.main.study.notes))
     yield _claims(paper, "Sample")
     yield Heading("Trees")
     if (table := paper.tables.get("correlations")) is None:
         yield paper.not_run[0]
     else:
-        correlations: dict[str, Iterable[str]] = {"Distance": table["method"].unique()}
+        correlations: Cells = {"Distance": table["method"].unique()}
         for family, rows in table.groupby("reference"):
-            correlations[f"{family} ({rows['languages'].iloc[0]} languages)"] = map(decimal, rows["correlation"])
+            correlations[f"{family} ({rows['languages'].iloc[0]} languages)"] = map(
+                decimal, rows["correlation"]
+            )
         caption = (
             "Correlation of each distance with the path lengths in the trees that it was calibrated on, those of "
             "Gray, Drummond and Greenhill (2009) and Bouckaert et al. (2012)."
@@ -151,7 +182,7 @@ def _sample(paper: "Replication") -> Iterator[Block]:
 def _models(paper: "Replication") -> Iterator[Block]:
     models = paper.tables["models"].query("model != 'shuffled'")
     numbers = {"Parameters": "parameters", "Log-likelihood": "log_likelihood", "BIC": "bic", "Draws": "draws"}
-    columns: dict[str, Iterable[str]] = {"Trees": models["trees"], "Rates": models["model"]}
+    columns: Cells = {"Trees": models["trees"], "Rates": models["model"]}
     columns |= {header: map(_value, models[name]) for header, name in numbers.items()}
     caption = (
         "The log-likelihood is the largest met among all trees and draws, of which the paper has 100,000. "
@@ -175,11 +206,13 @@ def _dynamics(paper: "Replication") -> Iterator[Block]:
 def _dynamics_on(paper: "Replication", trees: str) -> Iterator[Block]:
     from ursprache.paper.figures import DYNAMICS
 
-    transitions = _figure(paper, f"{DYNAMICS[trees]}-transitions", f"Where an order goes when it changes, on {trees} trees.")
+    transitions = _figure(
+        paper, f"{DYNAMICS[trees]}-transitions", f"Where an order goes when it changes, on {trees} trees."
+    )
     densities = _figure(paper, f"{DYNAMICS[trees]}-lifetimes", "The posterior of each order's mean lifetime.")
     yield Columns([transitions, densities])
     lifetimes, directions = (rows_of(paper.tables, name, trees) for name in ("lifetimes", "directions"))
-    columns = {
+    columns: Cells = {
         "Order": lifetimes["state"],
         "Median lifetime, years": map(significant, lifetimes["median"]),
         "95% interval": map(span, lifetimes["low"], lifetimes["high"]),
@@ -205,12 +238,16 @@ def _ancestors(paper: "Replication") -> Iterator[Block]:
         "The prior P_t weighs each order by the chance that it lasts t years. At t = 0 it is uniform."
     )
     panels = {
-        trees: [_figure(paper, f"{SWEEPS[trees]}-ancestors", f"Each family's root against t, on {trees} trees.")]
+        trees: [
+            _figure(paper, f"{SWEEPS[trees]}-ancestors", f"Each family's root against t, on {trees} trees.")
+        ]
         for trees in METHODS
     }
     yield Picker("Trees", panels)
     stationary = _figure(paper, "S3-ancestors", "The roots with the stationary distribution as their prior.")
-    yield Columns([stationary, _figure(paper, "S4-ancestors", "The roots with today's distribution as their prior.")])
+    yield Columns(
+        [stationary, _figure(paper, "S4-ancestors", "The roots with today's distribution as their prior.")]
+    )
     yield _claims(paper, "Ancestors")
 
 
@@ -221,12 +258,14 @@ def _deep_time(paper: "Replication") -> Iterator[Block]:
         f"is left out at that age: {percent(1 - youngest['share_of_draws'], 1)} of them at {whole(youngest['age'])} "
         "years."
     )
-    forecast = _figure(paper, "3B-forecast", "Each order's expected share of languages, with its 95% interval.")
+    forecast = _figure(
+        paper, "3B-forecast", "Each order's expected share of languages, with its 95% interval."
+    )
     yield Columns([_figure(paper, "3A-common-ancestor", caption), forecast])
     crossings = pd.concat([rows_of(paper.tables, "overtaking", trees) for trees in METHODS])
     shares = pd.concat([rows_of(paper.tables, "long_run", trees) for trees in METHODS]).set_index("state")
     times = crossings[["mean_curves", "low", "high"]].map(significant).replace("∞", "never").to_numpy()
-    columns: dict[str, Iterable[str]] = {
+    columns: Cells = {
         "Trees": METHODS,
         "SVO overtakes SOV": map(probability, crossings["probability"]),
         "After years": ["{} ({} to {})".format(*row) for row in times],
@@ -243,17 +282,21 @@ def _deep_time(paper: "Replication") -> Iterator[Block]:
 def _reliability(paper: "Replication") -> Iterator[Block]:
     tables, models = paper.tables, ("common", "shuffled")
     trials = len(tables["recovery"]) // tables["recovery"]["exit_rate"].nunique()
-    recovery = f"How often the likeliest root of a simulated family is the true one, in {trials} trials a point."
+    recovery = (
+        f"How often the likeliest root of a simulated family is the true one, in {trials} trials a point."
+    )
     halves = (
         f"Agreement in {len(tables['split_half'])} pairs of halves, each half on its own trees. The paper's figure "
         "is taken to be that of whole matrices, which their diagonals raise."
     )
     yield Columns([_figure(paper, "S2-recovery", recovery), _figure(paper, "split-half", halves)])
     lifetimes = pd.concat([rows_of(tables, "lifetimes", model=model) for model in models]).set_index("state")
-    columns = {
+    columns: Cells = {
         "Tips": ["True", "Shuffled"],
         **{order: map(significant, lifetimes["median"][order]) for order in _ORDERS},
-        "Log-likelihood": [_value(rows_of(tables, "models", model=model)["log_likelihood"].item()) for model in models],
+        "Log-likelihood": [
+            _value(rows_of(tables, "models", model=model)["log_likelihood"].item()) for model in models
+        ],
     }
     caption = "Median lifetimes in years, with the orders as they are and shuffled within each family."
     yield Table("", columns, caption=caption)
@@ -266,12 +309,14 @@ def _ancient(paper: "Replication") -> Iterator[Block]:
         yield paper.not_run[-1]
     else:
         names = {"modern": "Modern languages", "ancient": "With Hittite and Tocharian A and B as SOV"}
-        columns = {"Tips": table["tips"].map(names), "Languages": map(whole, table["languages"])}
+        columns: Cells = {"Tips": table["tips"].map(names), "Languages": map(whole, table["languages"])}
         caption = (
             "The root of Indo-European on the posterior trees of Bouckaert et al. (2012), under the main model's mean "
             f"rates and a uniform prior. It is the same node in both rows, {_value(table['age'].iloc[0])} years old."
         )
-        yield Table("", columns | {order: map(probability, table[order]) for order in _ORDERS}, caption=caption)
+        yield Table(
+            "", columns | {order: map(probability, table[order]) for order in _ORDERS}, caption=caption
+        )
     yield _claims(paper, "Ancient languages")
 
 

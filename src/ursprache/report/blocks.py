@@ -8,7 +8,8 @@ paragraphs, lists, code, and the first rows of tables. It skips headings, figure
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, ParamSpec, TypeAlias
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeAlias
 
 from ursprache.core.arrays import Floats
 from ursprache.report.phrases import brief_text
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from ursprache.report.drawing import Drawing
 
 FEW_ROWS = 12
+Cells: TypeAlias = dict[str, Iterable[str]]
+"""The columns of a table, by their headers."""
 _Arguments = ParamSpec("_Arguments")
 
 
@@ -88,12 +91,15 @@ class Table:
 
 
 class Figure(NamedTuple):
-    """A figure, drawn only when needed. One wider than a phone scrolls there, unless it ``shrinks``."""
+    """A figure, drawn with its caption only when it is needed."""
 
     name: str
     draw: "Callable[[], Drawing]"
-    caption: str
-    shrinks: bool = False
+
+
+def catalogued(module: str, name: str, *arguments: Any, **options: Any) -> Figure:
+    """Return a figure from the ``FIGURES`` of a module, which is not imported yet because matplotlib is slow to load."""
+    return Figure(name, lambda: import_module(module).FIGURES[name](*arguments, **options))
 
 
 @dataclass

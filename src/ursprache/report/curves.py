@@ -6,9 +6,19 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ursprache.report.drawing import NARROW, WIDE, Drawing, legend_figure, legend_rows, log_scale, state_legend, styled, time_ticks
-from ursprache.report.phrases import shorten
+from ursprache.report.drawing import (
+    NARROW,
+    WIDE,
+    Drawing,
+    legend_figure,
+    legend_rows,
+    log_scale,
+    state_legend,
+    styled,
+    time_ticks,
+)
 from ursprache.report.palette import colour
+from ursprache.report.phrases import shorten
 
 MOST_PANELS, _ACROSS = 16, 4
 

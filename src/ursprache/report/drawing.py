@@ -23,10 +23,9 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from ursprache.core.arrays import Floats
 from ursprache.core.errors import choose
 from ursprache.core.files import atomic_file
-from ursprache.core.version import __version__
 from ursprache.report.numbers import significant, with_span
-from ursprache.report.phrases import shorten
 from ursprache.report.palette import ACCENT, FAINT, INK, MUTED, colour, marker
+from ursprache.report.phrases import shorten
 
 WIDE, NARROW = 9.4, 4.5
 """In inches: a figure across the page, and one of two side by side. Only narrow ones fit a phone unscrolled."""
@@ -79,11 +78,20 @@ class Drawing(Figure):
 
     Attributes:
         hints: For the page: axes, points in their data coordinates, and the text that hovering over each shows.
+        caption: How to read it.
+        shrinks: On a phone it is scaled down. Other wide figures scroll there.
     """
+
+    caption, shrinks = "", False
 
     def __init__(self, width: float = NARROW, height: float = 3.2, **options: Any) -> None:
         super().__init__((width, height), **options)
         self.hints: list[tuple[Axes, Floats, Sequence[str]]] = []
+
+    def captioned(self, caption: str) -> "Drawing":
+        """Set the caption, and return the figure."""
+        self.caption = caption
+        return self
 
     def inset(self, left: float, bottom: float, right: float, top: float) -> Axes:
         """Add axes within margins given in inches. That draws in half the time of ``layout="constrained"``."""
@@ -97,10 +105,7 @@ class Drawing(Figure):
             super().draw(renderer)
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        """Write in the shared style, with Ursprache as the creator, by which it knows its own files."""
-        kind = options.get("format") or Path(str(fname)).suffix.lstrip(".").lower()
-        if kind in FORMATS:
-            options.setdefault("metadata", {"Software" if kind == "png" else "Creator": f"Ursprache {__version__}"})
+        """Write in the shared style."""
         with styled():
             super().savefig(fname, **options)
 

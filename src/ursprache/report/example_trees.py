@@ -9,8 +9,8 @@ from ursprache.core.forest import Forest, clade_sums, path_sums
 from ursprache.core.study import Study
 from ursprache.models.model import modelled_trait
 from ursprache.report.drawing import WIDE, Drawing, legend_rows, state_legend, styled
-from ursprache.report.phrases import shorten
 from ursprache.report.palette import FAINT, MUTED, colour, marker
+from ursprache.report.phrases import shorten
 
 _MOST_NAMES = 200
 

@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 
 from ursprache.report.drawing import NARROW, Drawing, styled, text_width
-from ursprache.report.phrases import shorten
 from ursprache.report.numbers import probability
 from ursprache.report.palette import ACCENT, INK
+from ursprache.report.phrases import shorten
 
 _MOST_COLUMNS_WITH_NUMBERS = 8
 
@@ -35,7 +35,12 @@ def probability_map(table: pd.DataFrame, down: str = "", across: str = "") -> Dr
         for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
             axes.text(
-                column, row, probability(value), ha="center", va="center", color="white" if value > 0.6 else INK
+                column,
+                row,
+                probability(value),
+                ha="center",
+                va="center",
+                color="white" if value > 0.6 else INK,
             )
     axes.set_xticks(range(len(columns)), columns, rotation=0 if is_upright else 90)
     axes.set_yticks(range(len(rows)), rows)

@@ -9,16 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.path import Path
 
-from ursprache.analysis.change.contact import mean_field
-from ursprache.analysis.findings import Findings
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.errors import UrspracheError
-from ursprache.core.languages import Languages, sphere_points
+from ursprache.core.languages import Languages
 from ursprache.core.trait import Trait
 from ursprache.report.drawing import WIDE, Drawing, legend_rows, short_names, state_legend, styled
-from ursprache.report.numbers import probability
+from ursprache.core.words import counted
+from ursprache.report.sections.input import placed_rows
 from ursprache.report.html import asset
-from ursprache.report.palette import COLOURS, INK, LAND, MUTED, colour, marker
+from ursprache.report.palette import COLOURS, LAND, MUTED, colour, marker
 
 _REGIONAL = 220
 """Languages within so many degrees of longitude get a map of their own region."""
@@ -52,12 +51,7 @@ def project(latitude: Floats, east: Floats) -> Floats:
     return np.stack([x, _EQUAL_EARTH(angle)], axis=-1)
 
 
-def placed_rows(languages: Languages, trait: Trait) -> Ints:
-    """Return the languages that have a value and coordinates."""
-    return np.flatnonzero(trait.has_value & np.isfinite(languages.latitude + languages.longitude))
-
-
-def has_rings(trait: Trait) -> bool:
+def _has_rings(trait: Trait) -> bool:
     """Tell whether any language has one of several states, which a map shows as a ring."""
     return bool((trait.has_value & (trait.allowed.sum(axis=1) > 1)).any())
 
@@ -84,7 +78,13 @@ def language_map(languages: Languages, trait: Trait, *, legend: bool = True) -> 
     view = choose_view(languages, placed_rows(languages, trait))
     figure, axes = map_figure(view, trait, legend, with_rings=True)
     draw_languages(figure, axes, view, languages, trait)
-    return figure
+    placed = len(placed_rows(languages, trait))
+    caption = f"{counted(placed, 'language')} by state. Point at one for its name. "
+    if _has_rings(trait):
+        caption += "A ring is a language with one of several states. "
+    if unplaced := int(trait.has_value.sum()) - placed:
+        caption += f"Without coordinates: {unplaced:,} more. "
+    return figure.captioned(f"{caption}Land from Natural Earth.")
 
 
 def draw_languages(figure: Drawing, axes: Axes, view: View, languages: Languages, trait: Trait) -> None:
@@ -107,7 +107,7 @@ def legend_labels(trait: Trait) -> list[str]:
 def map_legend(figure: Drawing, trait: Trait, with_rings: bool, **options: object) -> None:
     """Name the states, and the ring if any language has several."""
     *states, ring = legend_labels(trait)
-    state_legend(figure, states, ring if with_rings and has_rings(trait) else "", **options)
+    state_legend(figure, states, ring if with_rings and _has_rings(trait) else "", **options)
 
 
 def map_figure(view: View, trait: Trait, legend: bool, with_rings: bool) -> tuple[Drawing, Axes]:
@@ -115,6 +115,7 @@ def map_figure(view: View, trait: Trait, legend: bool, with_rings: bool) -> tupl
     rows, columns = legend_rows(legend_labels(trait), WIDE)
     below = 0.2 * (rows + 1) if legend else 0
     figure = Drawing(WIDE, WIDE * view.aspect + below)
+    figure.shrinks = True
     if legend:
         map_legend(figure, trait, with_rings, loc="lower center", ncols=columns)
     return figure, figure.inset(0, below, 0, 0)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ursprache.core.words import counted
+from ursprache.report.blocks import Cells
 from ursprache.report.blocks import Block, Document, Section, Table
 from ursprache.report.numbers import percent, probability, significant, with_error
 
@@ -18,7 +19,7 @@ def describe(states: pd.DataFrame) -> Document:
         title = f"{name}: {counted(clade['languages'], 'language')} with a value"
         if states.attrs["dated"] and clade["age"] >= 1:
             title += f", about {significant(clade['age'])} years old"
-        columns: dict[str, Iterable[str]] = {"State": ranked["state"]}
+        columns: Cells = {"State": ranked["state"]}
         columns["Probability"] = map(probability, ranked["probability"])
         notes = []
         if (others := 1 - clade["share_of_trees"]) > 0.005:

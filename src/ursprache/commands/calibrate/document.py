@@ -15,7 +15,9 @@ def describe(calibration: "Calibration") -> Document:
     table = calibration.correlations
     methods = table["method"].unique().tolist()
     correlations = {"Distance": ["(languages)", *methods]}
-    constants = {"Constant": ["geographic a, b", "genetic a, b", "α", "feature a, b", "mix", "mix without features"]}
+    constants = {
+        "Constant": ["geographic a, b", "genetic a, b", "α", "feature a, b", "mix", "mix without features"]
+    }
     features = []
     for source, fitted in calibration.constants.items():
         by_method = [table[(table["source"] == source) & (table["method"] == method)] for method in methods]
@@ -24,9 +26,15 @@ def describe(calibration: "Calibration") -> Document:
         numbers = (fitted.geographic, fitted.genetic, [fitted.alpha], fitted.feature, fitted.mix)
         constants[source] = list(map(_listed, [*numbers, fitted.mix_without_features]))
         features.append(f"Features of {source}: {' '.join(fitted.feature_weights)}")
-    branching = ", ".join(f"{name} {decimal(value)}" for name, value in calibration.branching._asdict().items())
+    branching = ", ".join(
+        f"{name} {decimal(value)}" for name, value in calibration.branching._asdict().items()
+    )
     blocks: list[Block] = [
-        Table(f"Correlation with the {' and '.join(table['reference'].unique())} trees", correlations, brief_rows=99),
+        Table(
+            f"Correlation with the {' and '.join(table['reference'].unique())} trees",
+            correlations,
+            brief_rows=99,
+        ),
         Table("Constants", constants),
         *features,
         f"Dated trees: {branching}",

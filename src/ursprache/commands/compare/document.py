@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ursprache.report.blocks import Document, Section, Table
+from ursprache.report.blocks import Cells, Document, Section, Table
 from ursprache.report.numbers import percent, with_error
 from ursprache.report.phrases import by_view
 
@@ -19,16 +21,19 @@ def describe(comparison: "Comparison") -> Document:
     """Say how the runs differ, and give both rankings and what they come to."""
     runs = comparison.table.reset_index()
     # A run is named by its folder. The page may be mailed, so it drops the start that absolute paths share.
-    folders = [os.path.dirname(name) for name in runs["run"] if os.path.isabs(name)]
-    start = os.path.join(os.path.commonpath(folders), "") if folders else ""
+    folders = [Path(name).parent for name in runs["run"] if Path(name).is_absolute()]
+    start = os.path.commonpath(folders).rstrip(os.sep) + os.sep if folders else ""
 
     def named(texts: Iterable[str]) -> list[str]:
         return [by_view(brief=text, page=re.sub(rf"(?<!\S){re.escape(start)}", "", text)) for text in texts]
 
-    differences = {"Run": named(runs["run"]), "Model and trees": runs["differs_in"].fillna("").replace("", "–")}
-    scores = {
+    differences = {
         "Run": named(runs["run"]),
-        "Mean log score": (with_error(*pair, 3) for pair in runs[["log_score", "log_score_error"]].to_numpy()),
+        "Model and trees": runs["differs_in"].fillna("").replace("", "–"),
+    }
+    scores: Cells = {
+        "Run": named(runs["run"]),
+        "Mean log score": map(partial(with_error, decimals=3), runs["log_score"], runs["log_score_error"]),
         "Difference": _behind(runs, "score_rank", "score_difference", 4),
         "Right": (percent(accuracy, 1) for accuracy in runs["accuracy"]),
     }

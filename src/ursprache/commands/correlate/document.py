@@ -10,15 +10,32 @@ from ursprache.analysis.pairs.dependence import Dependence
 from ursprache.analysis.pairs.origins import REGIONS
 from ursprache.analysis.pairs.verdict import FEWEST_ORIGINS, LEAST_SCORE, STRONG
 from ursprache.formats.citations import reference
-from ursprache.report.blocks import Block, Columns, Details, Document, Figure, Section, Table, page_only
-from ursprache.report.numbers import decimal, percent, probability, rate_unit, share_span, whole, with_error, with_span
+from ursprache.report.blocks import Cells
+from ursprache.report.blocks import Block, Columns, Details, Document, catalogued, Section, Table, page_only
+from ursprache.report.numbers import (
+    decimal,
+    percent,
+    probability,
+    rate_unit,
+    share_span,
+    whole,
+    with_error,
+    with_span,
+)
 from ursprache.report.phrases import aside, joined, strong
 from ursprache.report.sections import methods
-from ursprache.report.sections.convergence import convergence_blocks, convergence_sentence, criteria_table, estimate_columns, prior_footnote
-from ursprache.report.sections.input import input_section
+from ursprache.report.sections.convergence import (
+    convergence_blocks,
+    convergence_sentence,
+    criteria_table,
+    estimate_columns,
+    prior_footnote,
+)
+from ursprache.report.sections.input import input_section, placed_rows
 
 Test: TypeAlias = Dependence[Findings]
 
+_figure = partial(catalogued, "ursprache.commands.correlate.figures")
 _CLEAR_ORDER = 0.9
 """A trait is said to change first if that has at least this probability."""
 
@@ -29,19 +46,30 @@ def describe(test: Test) -> Document:
     odds, order = _odds_sentence(test), list(_order_sentences(test))
     if test.correlated:
         findings, odds, order = [*findings, odds, *order], "", []
-    convergence = [Details(f"The {name} model", [convergence_blocks(fit)]) for name, fit in test.models.items()]
+    convergence = [
+        Details(f"The {name} model", [convergence_blocks(fit)]) for name, fit in test.models.items()
+    ]
+    figures = Columns([_figure("rates", test), _figure("square", test)])
+    rates = Details("The eight rates as numbers", _rate_tables(test))
     sections = [
         input_section(test.study, test.dependent.model),
-        Section("Verdict", [_evidence_sentence(test), _conditions(test)]),
+        Section("Verdict", [_evidence_sentence(test), Columns([_conditions(test), _figure("regions", test)])]),
         Section("The four types", [_type_table(test), odds, _map(test)]),
-        Section("Changes", [_rate_figures(test), Details("The eight rates as numbers", _rate_tables(test)), *order]),
+        Section(
+            "Changes",
+            [figures, rates, *order],
+        ),
         Section("Families", _family_blocks(test)),
         Section("Convergence", convergence),
         Section("Methods", [_methods(test)]),
     ]
-    trust = (joined(f"{name.capitalize()} model. ", convergence_sentence(fit)) for name, fit in test.models.items())
+    trust = (
+        joined(f"{name.capitalize()} model. ", convergence_sentence(fit)) for name, fit in test.models.items()
+    )
     subtitle = aside(f"Pagel's test of two traits, on {_sample(test)}")
-    return Document(test.dependent.trait.name, subtitle, test.cautions, findings, joined(*trust, between="\n"), sections)
+    return Document(
+        test.dependent.trait.name, subtitle, test.cautions, findings, joined(*trust, between="\n"), sections
+    )
 
 
 def _sample(test: Test) -> str:
@@ -72,69 +100,57 @@ def _order_sentences(test: Test) -> Iterator[str]:
             yield f"{way}, neither trait clearly changes first: {row['first']} does in {share}."
 
 
-@page_only
-def _conditions(test: Test) -> Iterator[Block]:
-    from ursprache.commands.correlate.figures import group_figure
-
+def _conditions(test: Test) -> Table:
     conditions = [
         ("Log Bayes factor", test.log_bayes_factor, STRONG, 2),
         ("Independent origins", test.origins, FEWEST_ORIGINS, 0),
         ("Score for agreement", test.score, LEAST_SCORE, 2),
     ]
-    rows = [(name, decimal(value, digits), f"≥ {least:g}", value >= least) for name, value, least, digits in conditions]
+    rows = [
+        (name, decimal(value, digits), f"≥ {least:g}", value >= least)
+        for name, value, least, digits in conditions
+    ]
     legend = (
         f"A correlation needs all three. An origin is a pair of sister lineages, or of families in one region, that "
         f"are {' and '.join(test.favoured)}. The score is high if such pairs outweigh the opposite ones everywhere."
     )
-    caption = (
-        "Bars to the right favour those types. Each region is named for its largest family and a central "
-        "language. Languages without coordinates are grouped by lineage."
-    )
-    yield Columns([criteria_table(rows, legend), Figure("regions", partial(group_figure, test), caption)])
+    return criteria_table(rows, legend)
 
 
 def _type_table(test: Test) -> Table:
     types = test.equilibrium
-    columns = {
+    columns: Cells = {
         " + ".join(trait.id for trait in test.study.traits): types["type"],
         "Today": map(percent, types["today"]),
         "Long run": map(share_span, types["mean"], types["low"], types["high"]),
         "If independent": map(percent, types["independent"]),
     }
-    caption = "Today counts the languages with both values. The long run is the dependent model's equilibrium."
+    caption = (
+        "Today counts the languages with both values. The long run is the dependent model's equilibrium."
+    )
     return Table("The share of each type", columns, caption=caption)
 
 
-@page_only
-def _map(test: Test) -> Iterator[Block]:
-    from ursprache.report.maps import language_map, placed_rows
-
+def _map(test: Test) -> Block:
+    """Map the languages that have both values."""
     languages, trait = test.study.languages, test.dependent.trait
     complete = replace(trait, allowed=trait.allowed | (trait.allowed.sum(axis=1) > 1)[:, None])
-    if len(placed_rows(languages, complete)):
-        yield Figure("map", partial(language_map, languages, complete), "The languages with both values.", shrinks=True)
-
-
-@page_only
-def _rate_figures(test: Test) -> Iterator[Block]:
-    from ursprache.commands.correlate.figures import paired_rate_figure, square_figure
-
-    rates = "Means and 95% intervals. If the traits were independent, the two rates of each change would be equal."
-    square = "The mean rates. A circle's area is its type's long-run share."
-    yield Columns([Figure("rates", partial(paired_rate_figure, test), rates), Figure("square", partial(square_figure, test), square)])
+    return _figure("map", languages, complete) if len(placed_rows(languages, complete)) else ""
 
 
 def _rate_tables(test: Test) -> list[Table]:
     tables = []
     for trait, other in zip(test.study.traits, test.study.traits[::-1], strict=True):
         rates = test.rates[test.rates["trait"] == trait.id]
-        columns = {
+        columns: Cells = {
             "Change": rates["source"] + " → " + rates["target"],
             f"If {other.id} is": rates["context"],
             **estimate_columns(rates),
             "Faster": map(probability, rates["faster"]),
         }
-        tables.append(Table(f"How {trait.id} changes, {rate_unit(test.study.trees.dated)}", columns, text_columns=2))
+        tables.append(
+            Table(f"How {trait.id} changes, {rate_unit(test.study.trees.dated)}", columns, text_columns=2)
+        )
     legend = "Faster: the probability that the change is faster than beside the other trait's other state."
     tables[-1].footnote = f"{legend} {prior_footnote(test.rates)}".strip()
     return tables
@@ -145,7 +161,7 @@ def _family_blocks(test: Test) -> list[Block]:
         return []
     families = test.families.sort_values("gain", key=abs, ascending=False, kind="stable")
     tenths = partial(decimal, decimals=1)
-    columns: dict[str, Iterable[str]] = {
+    columns: Cells = {
         "Family": families["family"],
         "Languages": map(whole, families["languages"]),
         "Gain": map(tenths, families["gain"]),
@@ -160,20 +176,15 @@ def _family_blocks(test: Test) -> list[Block]:
         "Gain: how much higher the mean log-likelihood is under dependence. For: forks at which sisters are of the "
         "two favoured types. Against: forks at which they are of the two others."
     )
-    table = Table("Where the evidence comes from", columns, footnote=footnote, order="weightiest families", sortable=True)
-    return [_family_figures(test), Details("The families as numbers", [table])]
-
-
-@page_only
-def _family_figures(test: Test) -> Iterator[Block]:
-    from ursprache.commands.correlate.figures import gain_figure, odds_figure
-
-    caption = "How much better the dependent model fits each of the families that weigh most."
-    figures = [Figure("gains", partial(gain_figure, test), caption)]
-    if len(test.family_odds):
-        caption = f"The largest families' odds ratios for {' and '.join(test.favoured)}, with 95% intervals."
-        figures.append(Figure("odds", partial(odds_figure, test), caption))
-    yield Columns(figures)
+    table = Table(
+        "Where the evidence comes from",
+        columns,
+        footnote=footnote,
+        order="weightiest families",
+        sortable=True,
+    )
+    figures = [_figure("gains", test), _figure("odds", test) if len(test.family_odds) else ""]
+    return [Columns(figures), Details("The families as numbers", [table])]
 
 
 @page_only

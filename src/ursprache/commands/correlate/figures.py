@@ -5,9 +5,10 @@ import numpy as np
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.pairs.dependence import Dependence
 from ursprache.report.drawing import NARROW, Drawing, draw_intervals, ratio_figure, row_figure, styled
-from ursprache.report.phrases import shorten
+from ursprache.report.maps import language_map
 from ursprache.report.numbers import decimal, percent, rate_unit, significant
 from ursprache.report.palette import ACCENT, MUTED, colour
+from ursprache.report.phrases import shorten
 
 MOST_FAMILIES = 16
 _AGAINST = "#9aa5b1"
@@ -28,7 +29,9 @@ def paired_rate_figure(test: Dependence[Findings]) -> Drawing:
         title = axes.annotate(name, (0.015, place - 0.95), xycoords=("figure fraction", "data"), va="center")
         title.set(weight="bold", bbox={"facecolor": "white", "linewidth": 0, "pad": 1})
     axes.set_xlabel(f"Changes {rate_unit(test.study.trees.dated)}")
-    return figure
+    return figure.captioned(
+        "Means and 95% intervals. If the traits were independent, the two rates of each change would be equal."
+    )
 
 
 @styled()
@@ -58,28 +61,34 @@ def square_figure(test: Dependence[Findings]) -> Drawing:
         for name, share in zip(test.dependent.states, shares, strict=True)
     ]
     figure.hints.append((axes, corners, texts))
-    return figure
+    return figure.captioned("The mean rates. A circle's area is its type's long-run share.")
 
 
 @styled()
 def gain_figure(test: Dependence[Findings]) -> Drawing:
     """Draw the gains of the families that weigh most, for or against dependence."""
     families = test.weightiest(MOST_FAMILIES)
-    return _bars(families["family"].tolist(), families["gain"].tolist(), "Gain in log-likelihood")
+    figure = _bars(families["family"].tolist(), families["gain"].tolist(), "Gain in log-likelihood")
+    return figure.captioned("How much better the dependent model fits each of the families that weigh most.")
 
 
 @styled()
 def group_figure(test: Dependence[Findings]) -> Drawing:
     """Draw how far each region, or each of the weightiest lineages, leans towards the favoured types."""
     groups = test.groups.loc[sorted(test.groups["covariance"].abs().nlargest(MOST_FAMILIES).index)]
-    return _bars(groups["name"].tolist(), groups["covariance"].tolist(), "Covariance between sisters")
+    return _bars(groups["name"].tolist(), groups["covariance"].tolist(), "Covariance between sisters").captioned(
+        "Bars to the right favour those types. Each region is named for its largest family and a central "
+        "language. Languages without coordinates are grouped by lineage."
+    )
 
 
 @styled()
 def odds_figure(test: Dependence[Findings]) -> Drawing:
     """Draw each of the largest families' odds ratio."""
     table = test.family_odds[:MOST_FAMILIES]
-    return ratio_figure(table.index.tolist(), table.to_numpy(), "Odds ratio in the long run")
+    return ratio_figure(table.index.tolist(), table.to_numpy(), "Odds ratio in the long run").captioned(
+        f"The largest families' odds ratios for {' and '.join(test.favoured)}, with 95% intervals."
+    )
 
 
 def _bars(names: list[str], values: list[float], title: str) -> Drawing:
@@ -91,3 +100,13 @@ def _bars(names: list[str], values: list[float], title: str) -> Drawing:
     texts = [f"{name}\n{decimal(value, 1)}" for name, value in zip(names, values, strict=True)]
     figure.hints.append((axes, np.column_stack([values, places]), texts))
     return figure
+
+
+FIGURES = {
+    "regions": group_figure,
+    "map": language_map,
+    "rates": paired_rate_figure,
+    "square": square_figure,
+    "gains": gain_figure,
+    "odds": odds_figure,
+}

@@ -12,11 +12,15 @@ def describe(table: pd.DataFrame, data: str | None = None, search: str = "") -> 
         return Document("", f"No trait matches {search!r}." if search else f"{data} has no traits.")
     hint = "`ursprache data NAME` lists a source's traits, and --search WORDS finds some."
     if "states" in table:
-        counts = ("; ".join(f"{state}: {whole(count)}" for state, count in row.items()) for row in table["states"])
+        counts = (
+            "; ".join(f"{state}: {whole(count)}" for state, count in row.items()) for row in table["states"]
+        )
         states = [note or text for note, text in zip(table["note"], counts, strict=True)]
         languages = ["" if pd.isna(count) else whole(count) for count in table["languages"]]
         names = ["source", "trait", "name"] if data is None else ["trait", "name"]
         table, hint = table[names].assign(states=states, languages=languages), ""
     columns = {name.capitalize(): table[name] for name in table.columns}
     texts = len(columns.keys() - {"Languages"})
-    return Document("", sections=[Section("Data", [Table("", columns, text_columns=texts, brief_rows=len(table)), hint])])
+    return Document(
+        "", sections=[Section("Data", [Table("", columns, text_columns=texts, brief_rows=len(table)), hint])]
+    )

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.ancestors import ancestor_section
 from ursprache.commands.fit.sections.checks import checks_section, robustness_section
-from ursprache.commands.fit.sections.dynamics import contact_blocks, dynamics_section, family_blocks
+from ursprache.commands.fit.sections.dynamics import contact_blocks, dynamics_section, family_blocks, figure
 from ursprache.commands.fit.sections.findings import findings, trust
 from ursprache.core.words import counted
 from ursprache.formats.citations import reference
 from ursprache.report.blocks import Block, Document, Figure, Section, page_only
 from ursprache.report.phrases import aside, state_key
 from ursprache.report.sections import methods
-from ursprache.report.sections.input import input_section
+from ursprache.report.sections.input import input_section, placed_rows
 
 if TYPE_CHECKING:
     from ursprache.commands.fit.command import DryRun
@@ -25,7 +25,7 @@ def describe(result: "Result") -> Document:
     fit, sensitivity = result, result.sensitivity
     sections = [
         input_section(fit.study, fit.model),
-        Section("Map", [_map(fit)]),
+        Section("Map", _map(fit)),
         dynamics_section(fit),
         Section("Families", [family_blocks(fit)]),
         Section("Contact", [contact_blocks(fit)]),
@@ -35,7 +35,9 @@ def describe(result: "Result") -> Document:
         Section("Methods", [_methods(fit)]),
     ]
     sample = aside(f"{methods.describe_sample(fit)}, from {methods.source_name(fit.study)}")
-    return Document(fit.trait.name, sample, fit.cautions, findings(fit, sensitivity), trust(fit, sensitivity), sections)
+    return Document(
+        fit.trait.name, sample, fit.cautions, findings(fit, sensitivity), trust(fit, sensitivity), sections
+    )
 
 
 def describe_dry_run(plan: "DryRun") -> Document:
@@ -45,22 +47,10 @@ def describe_dry_run(plan: "DryRun") -> Document:
     return Document(title, trust="Nothing was sampled.", sections=[section])
 
 
-@page_only
-def _map(fit: Findings) -> Iterator[Block]:
-    from ursprache.report.maps import has_rings, language_map, placed_rows
-
-    languages, trait = fit.study.languages, fit.trait
-    if not (placed := len(placed_rows(languages, trait))):
-        yield "No language has coordinates. For a map, add the columns latitude and longitude, or glottocode."
-        return
-    caption = f"{counted(placed, 'language')} by state. Point at one for its name. "
-    if has_rings(trait):
-        caption += "A ring is a language with one of several states. "
-    if unplaced := int(trait.has_value.sum()) - placed:
-        caption += f"Without coordinates: {unplaced:,} more. "
-    caption += "Land from Natural Earth."
-    yield state_key(fit.states)
-    yield Figure("map", lambda: language_map(languages, trait, legend=False), caption, shrinks=True)
+def _map(fit: Findings) -> list[Block]:
+    if len(placed_rows(fit.study.languages, fit.trait)):
+        return [state_key(fit.states), figure("map", fit, legend=False)]
+    return [aside("No language has coordinates. For a map, add the columns latitude and longitude, or glottocode.")]
 
 
 @page_only

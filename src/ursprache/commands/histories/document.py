@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from ursprache.report.blocks import Cells
 from ursprache.report.blocks import Block, Document, Section, Table
 from ursprache.report.numbers import decimal, duration_unit, probability, share_span, whole, with_span
 from ursprache.report.sections.convergence import estimate_columns
@@ -17,7 +18,9 @@ def describe(histories: "HistoryTables") -> Document:
     """Give the commonest changes, the time in each state, and the changes that are best placed."""
     changes = histories.changes.query("mean > 0").sort_values("mean", ascending=False, kind="stable")
     counts = {"Change": _changes(changes), **estimate_columns(changes), **_ages(changes)}
-    counts["95% interval"] = [f"{whole(low)} – {whole(high)}" for low, high in changes[["low", "high"]].to_numpy()]
+    counts["95% interval"] = [
+        f"{whole(low)} – {whole(high)}" for low, high in changes[["low", "high"]].to_numpy()
+    ]
     times = histories.time_in_states.sort_values("mean", ascending=False, kind="stable")
     shares = [share_span(*row) for row in times.iloc[:, -3:].to_numpy()]
     placed = histories.branch_changes.query("probability >= 0.5")
@@ -34,7 +37,9 @@ def describe(histories: "HistoryTables") -> Document:
             {"State": times["state"], **estimate_columns(times), "Share": shares},
             order="longest",
         ),
-        Table("Changes that most histories agree on", branches, text_columns=2, order="likeliest", sortable=True),
+        Table(
+            "Changes that most histories agree on", branches, text_columns=2, order="likeliest", sortable=True
+        ),
     ]
     if histories.dated and len(changes):
         blocks.append("Dates are the median age of those changes, with the span that holds 95% of them.")
@@ -43,14 +48,16 @@ def describe(histories: "HistoryTables") -> Document:
         f"{len(histories):,} histories, with {decimal(total['mean'], 1)} changes on average "
         f"({whole(total['low'])} to {whole(total['high'])})."
     )
-    return Document(summary["trait"]["name"], subtitle, summary["cautions"], sections=[Section("Changes", blocks)])
+    return Document(
+        summary["trait"]["name"], subtitle, summary["cautions"], sections=[Section("Changes", blocks)]
+    )
 
 
 def _changes(table: pd.DataFrame) -> Iterable[str]:
     return map("{} → {}".format, table["source"], table["target"])
 
 
-def _ages(table: pd.DataFrame) -> dict[str, Iterable[str]]:
+def _ages(table: pd.DataFrame) -> Cells:
     if "age" not in table:
         return {}
     return {"Years ago": map(with_span, table["age"], table["age_low"], table["age_high"])}

@@ -7,12 +7,22 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ursprache.analysis.trait_profile import SHUFFLES
-from ursprache.commands.scan.rows import Row, Summary, label, marks, ranked, subject
+from ursprache.commands.scan.rows import Row, Summary, label, legend, marks, ranked, subject
 from ursprache.core.study import Citation
 from ursprache.core.words import counted, listing
 from ursprache.formats.citations import reference
-from ursprache.report.blocks import Block, Bullets, Columns, Document, Figure, Section, Table, page_only
-from ursprache.report.numbers import decimal, duration_unit, percent, rate_unit, significant, span, whole, with_error
+from ursprache.report.blocks import Cells
+from ursprache.report.blocks import Block, Bullets, Columns, Document, catalogued, Section, Table, page_only
+from ursprache.report.numbers import (
+    decimal,
+    duration_unit,
+    percent,
+    rate_unit,
+    significant,
+    span,
+    whole,
+    with_error,
+)
 from ursprache.report.phrases import aside, by_view, joined, link, shorten, strong
 from ursprache.report.sections.convergence import worst_diagnostics
 from ursprache.report.sections.methods import credit_blocks
@@ -22,7 +32,7 @@ if TYPE_CHECKING:
 
 _BRIEF_ROWS = 30
 _FEWEST_POINTS = 8
-_MARKS = {"†": "not converged.", "‡": "saturated, so the rate may be any amount higher."}
+_figure = partial(catalogued, "ursprache.commands.scan.figures")
 _ADVICE = {
     "not converged": "Do not report these numbers. Raise --draws, or choose a simpler model.",
     "failed": "scan.csv gives the reasons.",
@@ -67,11 +77,6 @@ def _trust(summary: Summary, rows: list[Row]) -> str:
         f"Fitted {len(rows):,} of {counted(len(summary['rows']), summary['scanned'].removesuffix('s'))}, and "
         f"{'each' if converged == len(rows) else whole(converged)} converged: {worst}."
     )
-
-
-def _legend(rows: list[Row]) -> str:
-    used = "".join(map(marks, rows))
-    return " ".join(f"{sign} {meaning}" for sign, meaning in _MARKS.items() if sign in used)
 
 
 def _duration(value: float | None) -> str:
@@ -120,7 +125,9 @@ def _pair_findings(summary: Summary, rows: list[Row]) -> Iterator[str]:
             f"{_named(best['trait_b'], best['name_b'])}: the log Bayes factor is "
             f"{decimal(best['log_bayes_factor'], 1)}, and the favoured types are {best['favoured']}."
         )
-    if doubtful := [row for row in rows if row["verdict"] in ("not replicated", "few origins", "lineage-specific")]:
+    if doubtful := [
+        row for row in rows if row["verdict"] in ("not replicated", "few origins", "lineage-specific")
+    ]:
         yield (
             f"The dependent model also fits better in {counted(len(doubtful), 'pair')} whose association does "
             f"not recur widely enough to count: {listing(map(subject, doubtful))}."
@@ -130,7 +137,7 @@ def _pair_findings(summary: Summary, rows: list[Row]) -> Iterator[str]:
 def _trait_sections(summary: Summary, rows: list[Row]) -> list[Section]:
     per, unit = rate_unit(summary["dated"]), duration_unit(summary["dated"])
     labels = [(label(row["trait"], row["name"]), marks(row)) for row in rows]
-    columns = {
+    columns: Cells = {
         "Trait": [by_view(brief=shorten(name, 72) + signs, page=name + signs) for name, signs in labels],
         aside("N"): [whole(row["languages"]) for row in rows],
         aside("Share"): [percent(row["commonest_share"]) for row in rows],
@@ -151,24 +158,15 @@ def _trait_sections(summary: Summary, rows: list[Row]) -> list[Section]:
     }
     title = f"The most stable first: changes {per}, and half-life in {unit}"
     shown = _BRIEF_ROWS if len(rows) <= _BRIEF_ROWS else 16
-    table = Table(title, columns, footnote=_legend(rows), brief_rows=shown, keeps_end=True, sortable=True)
-    return [Section("Ranking", [_ranking(summary, rows)]), Section("All traits", [_glossary(meanings), table])]
-
-
-@page_only
-def _ranking(summary: Summary, rows: list[Row]) -> Iterator[Block]:
-    from ursprache.commands.scan.figures import ranking_figure, scatter_figure
-
-    caption = f"Expected changes {rate_unit(summary['dated'])}, with 95% intervals. The most stable trait is at the top."
-    yield Figure("ranking", partial(ranking_figure, summary), f"{caption} {_legend(rows)}")
-    yield (
+    table = Table(title, columns, footnote=legend(rows), brief_rows=shown, keeps_end=True, sortable=True)
+    advice = aside(
         "A trait that nearly all languages share seldom changes, even if its rare states are soon lost. So "
         "read a low rate together with the share of the commonest state, the memory and the signal."
     )
+    ranking: list[Block] = [_figure("ranking", summary), advice]
     if len(rows) >= _FEWEST_POINTS:
-        shares = partial(scatter_figure, summary, "commonest_share", "Share of the commonest state")
-        signals = partial(scatter_figure, summary, "signal", "Signal")
-        yield Columns([Figure("shares", shares, "Lopsided traits lie high."), Figure("signals", signals, "Traits that descent explains well lie high.")])
+        ranking.append(Columns([_figure("shares", summary), _figure("signals", summary)]))
+    return [Section("Ranking", ranking), Section("All traits", [_glossary(meanings), table])]
 
 
 def _pair_sections(summary: Summary, rows: list[Row]) -> list[Section]:
@@ -176,7 +174,7 @@ def _pair_sections(summary: Summary, rows: list[Row]) -> list[Section]:
         named = ((row[f"trait_{side}"], row[f"name_{side}"]) for row in rows)
         return [by_view(brief=trait, page=label(trait, name)) for trait, name in named]
 
-    columns = {
+    columns: Cells = {
         "Trait": traits("a"),
         "Other trait": traits("b"),
         "Verdict": [row["verdict"] + marks(row) for row in rows],
@@ -193,7 +191,9 @@ def _pair_sections(summary: Summary, rows: list[Row]) -> list[Section]:
         "q": "the lowest false discovery rate at which the pair is a discovery.",
     }
     title = "The strongest evidence first"
-    table = Table(title, columns, text_columns=4, footnote=_legend(rows), brief_rows=_BRIEF_ROWS, sortable=True)
+    table = Table(
+        title, columns, text_columns=4, footnote=legend(rows), brief_rows=_BRIEF_ROWS, sortable=True
+    )
     return [Section("Network", [_network(summary, rows)]), Section("All pairs", [_glossary(meanings), table])]
 
 
@@ -223,7 +223,7 @@ def _unfitted(summary: Summary) -> Table:
     for row in summary["rows"]:
         if row["converged"] is None:
             subjects.setdefault((row["status"], row["reason"]), []).append(subject(row))
-    columns = {
+    columns: Cells = {
         summary["scanned"].capitalize(): [listing(names, 3) for names in subjects.values()],
         "Status": [status for status, _ in subjects],
         "Reason": [reason for _, reason in subjects],

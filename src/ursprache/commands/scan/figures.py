@@ -5,12 +5,12 @@ import math
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from ursprache.commands.scan.rows import Row, Summary, label, marks, ranked, subject
+from ursprache.commands.scan.rows import Row, Summary, label, legend, marks, ranked, subject
 from ursprache.core.errors import UrspracheError
 from ursprache.report.drawing import NARROW, WIDE, Drawing, log_scale, styled, text_width
-from ursprache.report.phrases import shorten
 from ursprache.report.numbers import decimal, rate_unit, with_span
 from ursprache.report.palette import ACCENT, FAINT, INK, MUTED
+from ursprache.report.phrases import shorten
 
 MOST_NAMED = 40
 """A ranking of more traits than this shows only its two ends, and a network of more only their IDs."""
@@ -43,11 +43,11 @@ def ranking_figure(summary: Summary) -> Drawing:
         options = {"ha": "center", "va": "center", "color": MUTED, "transform": axes.get_yaxis_transform()}
         axes.text(0.5, middle, f"{left_out:,} more in between", bbox=box, **options)  # type: ignore[arg-type]
     figure.hints.append((axes, np.column_stack([rate, places]), list(map(_hint, shown))))
-    return figure
+    return figure.captioned(f"Expected changes, with 95% intervals. The most stable trait is at the top. {legend(rows)}")
 
 
 @styled()
-def scatter_figure(summary: Summary, column: str, title: str) -> Drawing:
+def scatter_figure(summary: Summary, column: str, title: str, caption: str) -> Drawing:
     """Draw each trait's rate against another of its columns."""
     rows, figure = _fitted(summary), Drawing(NARROW, 3.4)
     axes, rates = figure.inset(0.7, 0.5, 0.15, 0.1), _rates(rows, "rate")
@@ -57,7 +57,7 @@ def scatter_figure(summary: Summary, column: str, title: str) -> Drawing:
     axes.grid()
     log_scale(axes.xaxis, rates.min() / 1.5, rates.max() * 1.5)
     figure.hints.append((axes, points, list(map(_hint, rows))))
-    return figure
+    return figure.captioned(caption)
 
 
 @styled()
@@ -97,7 +97,10 @@ def network_figure(summary: Summary) -> Drawing:
     # Off the middle, where the lines across a circle meet.
     spots = np.vstack([*(point[trait] for trait in order), arcs[:, 6]])
     figure.hints.append((axes, spots, hints))
-    return figure
+    caption = "A line joins two correlated traits. The thicker it is, the larger the Bayes factor."
+    if (count := sum(row["discovery"] for row in rows)) > MOST_EDGES:
+        caption += f" Only the strongest {MOST_EDGES} of {count:,} are drawn."
+    return figure.captioned(caption if edges else "No pair is a discovery.")
 
 
 def _arcs(ends: np.ndarray) -> np.ndarray:
@@ -139,3 +142,9 @@ def _rates(rows: list[Row], column: str) -> np.ndarray:
 def _hint(row: Row) -> str:
     rate = with_span(row["rate"], row["rate_low"], row["rate_high"])
     return f"{row['trait']}\n{row['name']}\nRate {rate}"
+
+
+FIGURES = {"ranking": ranking_figure, "network": network_figure,
+    "shares": lambda summary: scatter_figure(summary, "commonest_share", "Share of the commonest state", "Lopsided traits lie high."),
+    "signals": lambda summary: scatter_figure(summary, "signal", "Signal", "Traits that descent explains well lie high."),
+}

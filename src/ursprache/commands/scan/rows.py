@@ -23,6 +23,13 @@ def label(trait: str, name: str) -> str:
     return name if name.startswith(trait) else f"{trait} {name}"
 
 
+def legend(rows: list[Row]) -> str:
+    """Explain those ``marks`` that the rows have."""
+    meanings = {"†": "not converged.", "‡": "saturated, so the rate may be any amount higher."}
+    used = "".join(map(marks, rows))
+    return " ".join(f"{sign} {meaning}" for sign, meaning in meanings.items() if sign in used)
+
+
 def marks(row: Row) -> str:
     """Return † for a row that has not converged, and ‡ for one whose rates are saturated."""
     return ("" if row["converged"] else "†") + ("‡" if row.get("saturated") else "")

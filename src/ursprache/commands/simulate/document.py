@@ -18,7 +18,14 @@ def describe(simulation: "Simulation") -> Document:
     traits = counted(len(simulation.names), "simulated trait")
 
     def command(folder: Path) -> str:
-        words = ["--data", folder / "traits.csv", "--trees", folder / "trees.nex", "--trait", simulation.names[0]]
+        words = [
+            "--data",
+            folder / "traits.csv",
+            "--trees",
+            folder / "trees.nex",
+            "--trait",
+            simulation.names[0],
+        ]
         words += ["--unit", "millennia" if simulation.dated else "substitutions"]
         return f"ursprache fit {shlex.join(map(str, words))}"
 

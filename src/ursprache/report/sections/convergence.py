@@ -6,6 +6,7 @@ import pandas as pd
 
 from ursprache.analysis.findings import Findings
 from ursprache.core.words import counted
+from ursprache.report.blocks import Cells
 from ursprache.report.blocks import Block, Details, Heading, Table, page_only
 from ursprache.report.numbers import decimal, percent, significant, span, whole
 from ursprache.report.phrases import joined, strong
@@ -33,7 +34,9 @@ def criteria_table(rows: list[tuple[str, str, str, bool]], caption: str = "") ->
     """Tabulate conditions for the page: what each is, its value, what it needs, and whether it is met."""
     names, values, needs, are_met = zip(*rows, strict=True)
     met = ("yes" if is_met else strong("no") for is_met in are_met)
-    return Table("", {"Criterion": names, "Found": values, "Needed": needs, "Met": met}, caption=caption, brief_rows=0)
+    return Table(
+        "", {"Criterion": names, "Found": values, "Needed": needs, "Met": met}, caption=caption, brief_rows=0
+    )
 
 
 @page_only
@@ -52,20 +55,27 @@ def convergence_blocks(fit: Findings) -> Iterator[Block]:
     limit = f"< {percent(MOST_DIVERGENT, 1)}"
     yield criteria_table(
         [
-            ("Enough independent draws (effective sample size)", whole(ess), f"≥ {LEAST_ESS}", ess >= LEAST_ESS),
+            (
+                "Enough independent draws (effective sample size)",
+                whole(ess),
+                f"≥ {LEAST_ESS}",
+                ess >= LEAST_ESS,
+            ),
             ("Separate chains agree (R-hat)", decimal(rhat, 3), f"< {MOST_RHAT}", rhat < MOST_RHAT),
             ("Few steps went astray (divergences)", percent(astray, 2), limit, astray < MOST_DIVERGENT),
         ]
     )
     quantities = fit.parameters.nsmallest(400, "ess").sort_index()
-    columns = {
+    columns: Cells = {
         "Quantity": quantities["quantity"],
         **estimate_columns(quantities),
         "Effective draws": map(whole, quantities["ess"] // 1),
         "R-hat": (decimal(rhat, 3) for rhat in quantities["rhat"]),
         "Due to the trees": map(percent, quantities["between_trees"]),
     }
-    caption = "The last column is the share of the variance that lies between trees. More draws do not shrink it."
+    caption = (
+        "The last column is the share of the variance that lies between trees. More draws do not shrink it."
+    )
     yield Details("Each quantity", [Table("", columns, caption=caption, sortable=True)])
 
 

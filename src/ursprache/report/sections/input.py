@@ -2,12 +2,23 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from ursprache.core.arrays import Ints
+from ursprache.core.languages import Languages
+from ursprache.core.trait import Trait
 from ursprache.core.study import Study
 from ursprache.core.words import listing
 from ursprache.models.model import Model
+from ursprache.report.blocks import Cells
 from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Columns, Details, Section, Table, page_only
 from ursprache.report.numbers import percent, whole
 from ursprache.report.phrases import by_view, state_label
+
+
+def placed_rows(languages: Languages, trait: Trait) -> Ints:
+    """Return the languages that a map can show: those with a value and coordinates."""
+    return np.flatnonzero(trait.has_value & np.isfinite(languages.latitude + languages.longitude))
 
 
 def input_section(study: Study, model: Model, *, is_dry_run: bool = False) -> Section:
@@ -17,7 +28,7 @@ def input_section(study: Study, model: Model, *, is_dry_run: bool = False) -> Se
         if fate.status == "dropped":
             names.setdefault(fate.reason, []).append(fate.name or fate.language)
     reasons = sorted(names, key=lambda reason: -len(names[reason]))
-    columns = {
+    columns: Cells = {
         "Reason": reasons,
         "Languages": [by_view(brief=listing(names[why], 4), page=listing(names[why], 12)) for why in reasons],
         "Count": [whole(len(names[why])) for why in reasons],
@@ -42,7 +53,9 @@ def _state_counts(study: Study) -> Iterator[Table]:
     for trait in study.traits:
         certain = trait.allowed[trait.allowed.sum(axis=1) == 1].sum(axis=0).tolist()
         total = int(trait.has_value.sum())
-        counts = [(state_label(trait.states, name), certain[state]) for state, name in enumerate(trait.states)]
+        counts = [
+            (state_label(trait.states, name), certain[state]) for state, name in enumerate(trait.states)
+        ]
         ambiguous = [("One of several states", total - sum(certain))] if total > sum(certain) else []
         labels, numbers = zip(*counts, *ambiguous, strict=True)
         shares = (percent(number / total) for number in numbers)

@@ -16,6 +16,7 @@ from ursprache.models.adaptive import TYPICAL_CHANGES
 from ursprache.models.constraints import CONSTRAINTS
 from ursprache.models.model import Model
 from ursprache.report.blocks import Block, Bullets, Code, Details, Heading
+from ursprache.report.sections.convergence import worst_diagnostics
 from ursprache.report.numbers import rate_unit
 
 _JOINED = "by neighbour joining on {} distances with random noise (Maurits & Griffiths 2014)"
@@ -152,8 +153,8 @@ def describe_sampling(fit: Findings) -> str:
     sampler = "the No-U-Turn sampler (Hoffman & Gelman 2014)" if _uses_nuts(fit) else "Metropolis sampling"
     return (
         f"With {program} we took {diagnostics.transitions:,} posterior draws by {sampler}.{weights} "
-        f"The run {'met' if diagnostics.converged else 'did not meet'} our criteria of convergence: the smallest "
-        f"effective sample size was {int(min(diagnostics.ess)):,} and the largest R-hat {max(diagnostics.rhat):.3f}, with "
+        f"The run {'met' if diagnostics.converged else 'did not meet'} our criteria of convergence: "
+        f"{worst_diagnostics(min(diagnostics.ess), max(diagnostics.rhat))}, "
         f"{counted(diagnostics.divergences, 'divergent transition')}. Intervals are central 95% credible intervals."
     )
 
@@ -198,7 +199,9 @@ def credit_blocks(citations: Iterable[Citation], settings: Mapping[str, Any]) ->
     """Give each work once, as text with its licence and as BibTeX, and the command that repeats the run."""
     works = {citation.key: citation for citation in citations}.values()
     yield Heading("Works to cite")
-    yield Bullets([f"{work.text} Data licensed under {work.licence}." if work.licence else work.text for work in works])
+    yield Bullets(
+        [f"{work.text} Data licensed under {work.licence}." if work.licence else work.text for work in works]
+    )
     yield Details("BibTeX", [Code("\n\n".join(work.bibtex for work in works))])
     yield Heading("Repeat this run")
     yield Code(command_line(settings))

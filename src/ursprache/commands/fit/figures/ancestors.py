@@ -5,14 +5,23 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.ticker import FuncFormatter
 
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.tree_rows import named_trees, outline
 from ursprache.core.errors import choose
-from ursprache.report.drawing import NARROW, WIDE, Drawing, label_rows, legend_figure, short_names, styled, text_width, time_ticks
-from ursprache.report.phrases import shorten
+from ursprache.report.drawing import (
+    NARROW,
+    WIDE,
+    Drawing,
+    label_rows,
+    legend_figure,
+    short_names,
+    styled,
+    text_width,
+    time_ticks,
+)
 from ursprache.report.palette import COLOURS, INK, MUTED, colour, ink_on, marker
+from ursprache.report.phrases import shorten
 
 MOST_FAMILIES = 12
 _ROW = 0.16
@@ -61,7 +70,9 @@ def tree_figure(fit: Findings, family: str | None = None) -> Drawing:
     ages = [row.age for row in rows]
     branches: dict[str, Any] = {"color": MUTED, "linewidth": 0.6, "clip_on": False, "zorder": 1}
     axes.hlines(range(len(rows)), [ages[row.parent] for row in rows], ages, **branches)
-    axes.vlines(ages, range(len(rows)), [row.last_child or number for number, row in enumerate(rows)], **branches)
+    axes.vlines(
+        ages, range(len(rows)), [row.last_child or number for number, row in enumerate(rows)], **branches
+    )
     slices, colours = [], []
     for number, row in enumerate(rows):
         text = f"{shorten(row.name, 40)}   {shorten(row.note, 44)}".strip()

@@ -4,19 +4,25 @@ from collections.abc import Callable
 
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.figures import dynamics
+from ursprache.commands.fit.figures.ancestors import (
+    MOST_FAMILIES,
+    ancestor_figure,
+    draw_ancestors,
+    tree_figure,
+)
 from ursprache.commands.fit.figures.contact import contact_map
 from ursprache.report import maps
-from ursprache.commands.fit.figures.ancestors import MOST_FAMILIES, ancestor_figure, draw_ancestors, tree_figure
-from ursprache.report.sections.methods import describe_sample
 from ursprache.report.drawing import WIDE, Drawing, legend_rows, styled, text_width
+from ursprache.report.sections.input import placed_rows
 from ursprache.report.phrases import shorten
+from ursprache.report.sections.methods import describe_sample
 
 
 @styled()
 def overview_figure(fit: Findings) -> Drawing:
     """Draw the map above the main changes and the ancestors."""
     languages, trait = fit.study.languages, fit.trait
-    view = maps.choose_view(languages, maps.placed_rows(languages, trait))
+    view = maps.choose_view(languages, placed_rows(languages, trait))
     rows, columns = legend_rows(maps.legend_labels(trait), WIDE)
     lower, legend = 3.3, 0.2 * rows + 0.3
     height = lower + legend + WIDE * view.aspect + 0.4
@@ -55,7 +61,7 @@ FIGURES: dict[str, Callable[..., Drawing]] = {
 
 def figure_names(fit: Findings) -> list[str]:
     """Return the figures that the data and the model allow."""
-    has_map = len(maps.placed_rows(fit.study.languages, fit.trait)) > 0
+    has_map = len(placed_rows(fit.study.languages, fit.trait)) > 0
     needs = {
         "overview": has_map,
         "map": has_map,

@@ -10,6 +10,7 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import sphere_points
 from ursprache.report import maps
 from ursprache.report.drawing import Drawing, styled
+from ursprache.report.sections.input import placed_rows
 from ursprache.report.numbers import probability
 from ursprache.report.palette import COLOURS, INK, colour
 
@@ -26,7 +27,7 @@ def contact_map(fit: Findings, *, legend: bool = True) -> Drawing:
     if not fit.model.contact:
         raise UrspracheError("This model has no contact. Fit it with --contact.")
     languages, trait = fit.study.languages, fit.study.traits[0]
-    rows = maps.placed_rows(languages, trait)
+    rows = placed_rows(languages, trait)
     view = maps.choose_view(languages, rows)
     figure, axes = maps.map_figure(view, trait, legend, with_rings=False)
     maps.draw_land(axes, view)
@@ -42,7 +43,10 @@ def contact_map(fit: Findings, *, legend: bool = True) -> Drawing:
         for row in likely.tolist()
     ]
     figure.hints.append((axes, points, texts))
-    return figure
+    return figure.captioned(
+        "The state that a language would most likely borrow, if it did. The colour deepens at probabilities "
+        f"of {LEVELS[0]} and {LEVELS[1]}. Marks are languages that probably borrowed their state."
+    )
 
 
 def _draw_field(axes: Axes, view: maps.View, fit: Findings, rows: Ints) -> None:
@@ -72,5 +76,3 @@ def _draw_field(axes: Axes, view: maps.View, fit: Findings, rows: Ints) -> None:
         if state >= len(COLOURS):
             row, column = np.nonzero(margin[::4, ::4] > 0)
             maps.draw_marks(axes, np.column_stack([x[4 * column], y[4 * row]]), state, 3.5, "none")
-
-

@@ -1,25 +1,32 @@
 """Figures of how a trait changes."""
 
 import textwrap
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ursprache.analysis.change.dynamics import prior_rates
 from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled
-from ursprache.core.arrays import Floats
-from ursprache.core.errors import UrspracheError
-from ursprache.report.drawing import NARROW, Drawing, draw_intervals, legend_figure, ratio_figure, row_figure, short_names, styled, time_ticks
-from ursprache.report.numbers import duration_unit, percent, rate_unit
-from ursprache.report.phrases import shorten
 from ursprache.commands.fit.sections.dynamics import free_rates
-from ursprache.report.palette import ACCENT, COLOURS, FAINT, MUTED, colour, marker
+from ursprache.core.errors import UrspracheError
+from ursprache.report.drawing import (
+    NARROW,
+    Drawing,
+    draw_intervals,
+    legend_figure,
+    ratio_figure,
+    row_figure,
+    short_names,
+    styled,
+    time_ticks,
+)
+from ursprache.report.numbers import duration_unit, percent, rate_unit
+from ursprache.report.palette import COLOURS, FAINT, colour, marker
+from ursprache.report.phrases import shorten
 
 MOST_ARROWS, MOST_RATES, MOST_FAMILIES = 14, 56, 20
 
@@ -29,7 +36,11 @@ def flow_diagram(fit: Findings) -> Drawing:
     """Draw the states in a ring, joined by arrows as wide as the changes are frequent."""
     figure = Drawing(NARROW, 1.9 if len(fit.states) == 2 else 3.7)
     draw_flows(figure, figure.inset(0, 0, 0, 0), fit)
-    return figure
+    which = f" among the {len(COLOURS)} commonest states" if len(fit.states) > len(COLOURS) else ""
+    return figure.captioned(
+        f"The main changes{which}. A state's size shows its share of languages today. An arrow's width shows how "
+        "often that change happens among them: its rate times that share."
+    )
 
 
 def draw_flows(figure: Drawing, axes: Axes, fit: Findings) -> None:
@@ -94,7 +105,10 @@ def lifetime_figure(fit: Findings) -> Drawing:
     values = table[["median", "low", "high"]].to_numpy()
     draw_intervals(axes, range(count), values, range(count), fit.states)
     axes.set_xlabel(duration_unit(fit.study.trees.dated).capitalize())
-    return figure
+    return figure.captioned(
+        "How long a state lasts on average before it changes: the median and the 95% interval. A lifetime beyond "
+        "the age of the families means only that few changes are seen."
+    )
 
 
 @styled()
@@ -122,15 +136,20 @@ def rate_figure(fit: Findings) -> Drawing:
 
     figure, axes = row_figure(labels, min(0.4, max(3.4 / len(table), 0.165)), places.tolist())
     values = table[["mean", "low", "high"]].to_numpy()
-    band = []
+    band, caption = [], "The rates, as they were fixed."
     if fit.model.prior.kind != "fixed":
         # One band serves all, since the free rates have the same prior but for the effects of ties.
         prior = interval(prior_rates(fit.posterior, 1000)[:, fit.model.index >= 0].ravel())
         band = [float(prior["low"]), float(prior["high"])]
         axes.axvspan(band[0], band[1], color=FAINT, alpha=0.45, linewidth=0, zorder=0)
+        caption = "Each rate's mean and 95% interval, over a grey band for the 95% interval of the prior."
     draw_intervals(axes, places.tolist(), values, states, labels, include=band)
     axes.set_xlabel(f"Changes {rate_unit(fit.study.trees.dated)}")
-    return figure
+    if table["prior_only"].any():
+        caption += " An asterisk marks a rate about which the data says little."
+    if fit.model.free_rates > MOST_RATES:
+        caption += f" These are {MOST_RATES} of {fit.model.free_rates:,} rates."
+    return figure.captioned(caption)
 
 
 @styled()
@@ -141,7 +160,9 @@ def forecast_figure(fit: Findings) -> Drawing:
     for state in range(len(labels)):
         time, mean, low, high = table[state :: len(labels)][["time", "mean", "low", "high"]].to_numpy(float).T
         if len(labels) > len(COLOURS):
-            axes.plot(time, mean, color=colour(state), lw=1, marker=marker(state), markevery=(state % 10, 10), ms=4)
+            axes.plot(
+                time, mean, color=colour(state), lw=1, marker=marker(state), markevery=(state % 10, 10), ms=4
+            )
         else:
             axes.plot(time, mean, color=colour(state), linewidth=1.8)
             axes.fill_between(time, low, high, color=colour(state), alpha=0.15, linewidth=0)
@@ -150,7 +171,11 @@ def forecast_figure(fit: Findings) -> Drawing:
     time_ticks(axes, 4)
     axes.yaxis.set(major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]), major_formatter=PercentFormatter(1, 0))
     axes.grid(axis="y")
-    return figure
+    bands = ", with 95% intervals" if len(labels) <= len(COLOURS) else ""
+    return figure.captioned(
+        f"The expected share of languages in each state if these rates hold{bands}. It leaves out the spread and "
+        "the death of languages."
+    )
 
 
 @styled()
@@ -167,4 +192,7 @@ def family_figure(fit: Findings) -> Drawing:
     overall = pooled(fit.posterior.rates)[draws, None]
     ratios = (by_family.sum(axis=-1) @ today + 1e-300) / (overall.sum(axis=-1) @ today + 1e-300)
     values = np.column_stack(list(interval(ratios, "median").values()))
-    return ratio_figure(names, values, "Times the overall speed")
+    return ratio_figure(names, values, "Times the overall speed").captioned(
+        "How fast the largest families would change, given the same mix of states: the median and the 95% interval. "
+        "A family whose age is underestimated looks fast."
+    )

@@ -8,7 +8,19 @@ from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import depends_on_prior
 from ursprache.commands.fit.sections.tree_rows import named_trees, outline
 from ursprache.core.words import listing
-from ursprache.report.blocks import FEW_ROWS, Block, Code, Details, Heading, Picker, Section, Table, Tree, page_only
+from ursprache.report.blocks import Cells
+from ursprache.report.blocks import (
+    FEW_ROWS,
+    Block,
+    Code,
+    Details,
+    Heading,
+    Picker,
+    Section,
+    Table,
+    Tree,
+    page_only,
+)
 from ursprache.report.numbers import significant, whole
 from ursprache.report.phrases import aside, joined, likeliest, literal, share_bar, state_key, strong
 from ursprache.report.sections.methods import is_generated
@@ -17,7 +29,7 @@ from ursprache.report.sections.methods import is_generated
 def ancestor_section(fit: Findings) -> Section:
     """Give each family's ancestor, how the root prior moves it, and the summary trees."""
     roots, families = fit.roots.to_numpy().tolist(), fit.families
-    columns = {
+    columns: Cells = {
         "Family": families.index,
         aside("Probabilities"): (share_bar(fit.states, shares) for shares in roots),
         "Likeliest states": (likeliest(fit.states, shares, 3) for shares in roots),
@@ -30,7 +42,9 @@ def ancestor_section(fit: Findings) -> Section:
         every = replace(table, title="", brief_rows=0, page_rows=len(roots), sortable=True)
         blocks.append(Details(f"All {len(roots):,} families and isolates", [every]))
     if known := [clade.name for clade, _ in fit.model.known]:
-        blocks.append(f"This run takes {listing(known)} as known. To test that, fit again without --known, and then:")
+        blocks.append(
+            f"This run takes {listing(known)} as known. To test that, fit again without --known, and then:"
+        )
         blocks.append(Code(f"ursprache ancestor FOLDER {shlex.join(known)}"))
     return Section("Ancestors", [*blocks, _root_priors(fit), _trees(fit)])
 
@@ -39,10 +53,12 @@ def ancestor_section(fit: Findings) -> Section:
 def _root_priors(fit: Findings) -> Iterator[Block]:
     names, rank = fit.study.trees.names, {family: place for place, family in enumerate(fit.roots.index)}
     largest = sorted(range(len(names)), key=lambda tree: rank.get(names[tree], -1))[:FEW_ROWS]
-    columns: dict[str, Iterable[str]] = {"Root of": [names[tree] for tree in largest]}
+    columns: Cells = {"Root of": [names[tree] for tree in largest]}
     for prior, roots in fit.roots_by_prior.items():
         columns[prior.capitalize()] = [likeliest(fit.states, shares) for shares in roots.to_numpy()[largest]]
-    columns["The likeliest"] = [strong("changes") if depends_on_prior(fit, names[tree]) else "stays" for tree in largest]
+    columns["The likeliest"] = [
+        strong("changes") if depends_on_prior(fit, names[tree]) else "stays" for tree in largest
+    ]
     yield Heading("How much the root prior matters")
     yield (
         "The root prior says what to expect of an ancestor before looking at its descendants: each state in its "

@@ -8,6 +8,7 @@ from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.dynamics import value_labels
 from ursprache.commands.fit.sections.findings import CONTACT
 from ursprache.core.words import counted
+from ursprache.report.blocks import Cells
 from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Details, Heading, Section, Table, page_only
 from ursprache.report.numbers import percent, probability, share_span, significant, with_error
 from ursprache.report.phrases import aside, strong
@@ -17,12 +18,12 @@ from ursprache.report.sections.convergence import convergence_blocks, estimate_c
 def checks_section(fit: Findings) -> Section:
     """Show whether the run converged, whether the model fits, and which languages surprise it."""
     # The tables of rates and the findings already tell of these.
-    others = fit.parameters.loc[[not (" → " in name or "family" in name or name == CONTACT) for name in fit.parameters["quantity"]]]
+    others = fit.parameters[~fit.parameters["quantity"].astype(str).str.contains(f" → |family|{CONTACT}")]
     blocks: list[Block] = [
         convergence_blocks(fit),
         Table("Further parameters", {"Parameter": others["quantity"], **estimate_columns(others)}),
         Heading("Does the model fit?"),
-        aside("The model check simulates new data from the fitted model, on the same trees, and compares it with the real."),
+        aside("New data is simulated from the fitted model, on the same trees, and compared with the real."),
         Bullets(fit.check.sentences),
         _comparisons(fit),
     ]
@@ -40,7 +41,7 @@ def _comparisons(fit: Findings) -> Iterator[Block]:
     if not len(checks := fit.check.table):
         return
     kinds = ("Share" if statistic == "frequency" else "Diversity" for statistic in checks["statistic"])
-    columns = {
+    columns: Cells = {
         "Statistic": map("{} of {}".format, kinds, checks["subject"]),
         "Real": map(percent, checks["observed"]),
         "Simulated": map(share_span, checks["mean"], checks["low"], checks["high"]),
@@ -64,7 +65,7 @@ def _surprises(fit: Findings) -> Iterator[Block]:
         yield f"{text} Here every language has the state that was expected."
         return
     yield f"{text} The least expected languages may have changed recently, or be miscoded or misclassified."
-    columns = {
+    columns: Cells = {
         "Language": surprises["name"],
         "Family": surprises["family"],
         "Has": value_labels(fit, surprises["value"]),
@@ -78,7 +79,7 @@ def _surprises(fit: Findings) -> Iterator[Block]:
 def robustness_section(sensitivity: Sensitivity) -> Section:
     """Show which conclusions hold in the refits."""
     rows, chances = sensitivity.table.to_dict("records"), sensitivity.probabilities
-    columns = {
+    columns: Cells = {
         "Question": [row["question"] for row in rows],
         "Answer": [f"{row['answer']} ({probability(row['probability'])})" for row in rows],
         "Status": [row["status"] if row["robust"] else strong(row["status"]) for row in rows],
@@ -89,6 +90,8 @@ def robustness_section(sensitivity: Sensitivity) -> Section:
         ],
     }
     by_refit = {refit.capitalize(): map(probability, chances[refit]) for refit in chances.columns}
-    each = Table("The probability of the main run's answer", {"Question": chances.index, **by_refit}, brief_rows=0)
+    each = Table(
+        "The probability of the main run's answer", {"Question": chances.index, **by_refit}, brief_rows=0
+    )
     table = Table("Sensitivity", columns, text_columns=4, brief_rows=len(rows))
     return Section("Robustness", [table, Bullets(sensitivity.sentences), Details("Each refit", [each])])

@@ -9,12 +9,32 @@ import pandas as pd
 from ursprache.analysis.change.families import STANDS_OUT
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import CONTACT, shows_contact
-from ursprache.report.blocks import FEW_ROWS, Block, Columns, Details, Figure, Heading, Section, Table, page_only
-from ursprache.report.numbers import duration_unit, percent, probability, rate_unit, share_span, significant, span
-from ursprache.report.palette import COLOURS
+from ursprache.report.blocks import Cells
+from ursprache.report.blocks import (
+    FEW_ROWS,
+    Block,
+    Columns,
+    Details,
+    catalogued,
+    Heading,
+    Section,
+    Table,
+    page_only,
+)
+from ursprache.report.numbers import (
+    duration_unit,
+    percent,
+    probability,
+    rate_unit,
+    share_span,
+    significant,
+    span,
+)
+from ursprache.report.sections.input import placed_rows
 from ursprache.report.phrases import aside, joined, state_key, state_label
 from ursprache.report.sections.convergence import estimate_columns, prior_footnote
 
+figure = partial(catalogued, "ursprache.commands.fit.figures.catalogue")
 _WIDEST_MATRIX = 80
 _LEAST_PREFERENCE = 0.75
 """The brief view lists a preferred direction from this probability on."""
@@ -26,7 +46,10 @@ _OVERALL_RATES = {
 
 def value_labels(fit: Findings, values: Iterable[str]) -> list[str]:
     """Mark each language's state, or else name its several states."""
-    return [state_label(fit.states, value) if value in fit.states else value.replace("|", " or ") for value in values]
+    return [
+        state_label(fit.states, value) if value in fit.states else value.replace("|", " or ")
+        for value in values
+    ]
 
 
 def _change(fit: Findings, source: str, target: str) -> str:
@@ -38,56 +61,13 @@ def _change(fit: Findings, source: str, target: str) -> str:
 
 def dynamics_section(fit: Findings) -> Section:
     """Show the flows, the lifetimes, the rates and the forecast."""
-    blocks: list[Block] = [aside(_OVERALL_RATES.get(fit.model.sharing, "")), _flows_and_lifetimes(fit)]
+    blocks: list[Block] = [aside(_OVERALL_RATES.get(fit.model.sharing, ""))]
+    blocks.append(Columns([figure("flows", fit), figure("lifetimes", fit)]))
     if fit.model.free_rates:
-        blocks += [Heading("Rates"), Columns([_rate_figure(fit), _directions(fit)])]
+        blocks += [Heading("Rates"), Columns([figure("rates", fit), _directions(fit)])]
         blocks.append(Details("The rates as numbers", list(_rate_tables(fit))))
-    return Section("Dynamics", [*blocks, Heading("Forecast"), Columns([_forecast(fit), _state_table(fit)])])
-
-
-@page_only
-def _flows_and_lifetimes(fit: Findings) -> Iterator[Block]:
-    from ursprache.commands.fit.figures.dynamics import flow_diagram, lifetime_figure
-
-    flows = (
-        "The main changes. A state's size shows its share of languages today. An arrow's width shows how often "
-        "that change happens among them: its rate times that share."
-    )
-    if len(fit.states) > len(COLOURS):
-        flows += f" These are the {len(COLOURS)} commonest states."
-    lifetimes = (
-        "How long a state lasts on average before it changes: the median and the 95% interval. A lifetime beyond "
-        "the age of the families means only that few changes are seen."
-    )
-    yield Columns(
-        [Figure("flows", partial(flow_diagram, fit), flows), Figure("lifetimes", partial(lifetime_figure, fit), lifetimes)]
-    )
-
-
-@page_only
-def _forecast(fit: Findings) -> Iterator[Block]:
-    from ursprache.commands.fit.figures.dynamics import forecast_figure
-
-    bands = ", with 95% intervals" if len(fit.states) <= len(COLOURS) else ""
-    caption = (
-        f"The expected share of languages in each state if these rates hold{bands}. It leaves out the spread and "
-        "the death of languages."
-    )
-    yield Figure("forecast", partial(forecast_figure, fit), caption)
-
-
-@page_only
-def _rate_figure(fit: Findings) -> Iterator[Block]:
-    from ursprache.commands.fit.figures.dynamics import MOST_RATES, rate_figure
-
-    caption = "Each rate's mean and 95% interval, over a grey band for the 95% interval of the prior."
-    if _is_fixed(fit):
-        caption = "The rates, as they were fixed."
-    if fit.rates["prior_only"].any():
-        caption += " An asterisk marks a rate about which the data says little."
-    if fit.model.free_rates > MOST_RATES:
-        caption += f" These are {MOST_RATES} of {fit.model.free_rates:,} rates."
-    yield Figure("rates", partial(rate_figure, fit), caption)
+    blocks += [Heading("Forecast"), Columns([figure("forecast", fit), _state_table(fit)])]
+    return Section("Dynamics", blocks)
 
 
 def _is_fixed(fit: Findings) -> bool:
@@ -127,10 +107,12 @@ def _rate_tables(fit: Findings) -> Iterator[Table]:
     changes = [
         joined("any → ", state_label(states, row["target"]))
         if row["from_any"]
-        else joined(_change(fit, row["source"], row["target"]), f" and {row['tied']:,} more" if row["tied"] else "")
+        else joined(
+            _change(fit, row["source"], row["target"]), f" and {row['tied']:,} more" if row["tied"] else ""
+        )
         for row in rates.to_dict("records")
     ]
-    columns: dict[str, Iterable[str]] = {"Change": changes, **estimate_columns(rates)}
+    columns: Cells = {"Change": changes, **estimate_columns(rates)}
     if _is_fixed(fit):
         columns = {"Change": changes, "Rate": columns["Mean"]}
     if not rates["tied"].any():
@@ -154,7 +136,7 @@ def _directions(fit: Findings) -> Block:
     ranked = fit.directions.sort_values("probability", ascending=False, kind="stable")
     if _is_fixed(fit):
         return ""
-    columns = {
+    columns: Cells = {
         "Change": map(partial(_change, fit), ranked["source"], ranked["target"]),
         "Is faster than": map(partial(_change, fit), ranked["rival_source"], ranked["rival_target"]),
         "Probability": map(probability, ranked["probability"]),
@@ -177,7 +159,7 @@ def _state_table(fit: Findings) -> Table:
     if len(shares) > FEW_ROWS:
         shares = shares.sort_values("today", ascending=False, kind="stable")
         lifetimes = lifetimes.loc[shares.index]
-    columns: dict[str, Iterable[str]] = {
+    columns: Cells = {
         "State": value_labels(fit, shares["state"]),
         "Lasts": map(significant, lifetimes["median"]),
         "95% interval": map(span, lifetimes["low"], lifetimes["high"]),
@@ -190,19 +172,19 @@ def _state_table(fit: Findings) -> Table:
     caption = ""
     if not np.allclose(fit.long_run["today"], fit.trait.counts / fit.trait.counts.sum(), atol=0.01):
         caption = "Today's shares count all coded languages of the data, those left out of this run too."
-    title = f"How long each state lasts, in {duration_unit(fit.study.trees.dated)}, and its share of languages"
+    title = (
+        f"How long each state lasts, in {duration_unit(fit.study.trees.dated)}, and its share of languages"
+    )
     return Table(title, columns, caption=caption, order="commonest")
 
 
 @page_only
 def family_blocks(fit: Findings) -> Iterator[Block]:
     """Show how fast each large family changes, and which families stand out in which rates."""
-    from ursprache.commands.fit.figures.dynamics import family_figure
-
     if not len(fit.family_rates):
         return
     unusual = fit.family_rates[fit.family_rates["stands_out"].astype(bool)]
-    columns = {
+    columns: Cells = {
         "Family": unusual["family"],
         "Change": map(partial(_change, fit), unusual["source"], unusual["target"]),
         "By": (f"×{significant(ratio)}" for ratio in unusual["ratio"]),
@@ -211,39 +193,29 @@ def family_blocks(fit: Findings) -> Iterator[Block]:
     rule = f"above or below the overall one with a probability of {STANDS_OUT} or more"
     caption = f"Each is {rule}. family_rates.csv holds all."
     table = Table("Rates that stand out", columns, text_columns=2, caption=caption, page_rows=2 * FEW_ROWS)
-    speeds = (
-        "How fast the largest families would change, given the same mix of states: the median and the 95% interval. "
-        "A family whose age is underestimated looks fast."
-    )
     outcome = table if len(unusual) else f"No family has a rate that is {rule}."
-    yield Columns([Figure("families", partial(family_figure, fit), speeds), outcome])
+    yield Columns([figure("families", fit), outcome])
 
 
 @page_only
 def contact_blocks(fit: Findings) -> Iterator[Block]:
     """Map the field of contact, and list the likeliest borrowers."""
-    from ursprache.commands.fit.figures.contact import LEVELS, contact_map
-    from ursprache.report.maps import placed_rows
-
     if CONTACT not in fit.posterior.diagnostics.quantities or len(fit.study.traits) > 1:
         return
     yield "The model cannot tell borrowing from other causes of a recent, isolated change, or from an error of coding."
     blocks: list[Block] = []
     if len(placed_rows(fit.study.languages, fit.trait)):
-        caption = (
-            "The state that a language would most likely borrow, if it did. The colour deepens at probabilities "
-            f"of {LEVELS[0]} and {LEVELS[1]}. Marks are languages that probably borrowed their state."
-        )
-        draw = partial(contact_map, fit, legend=False)
-        blocks += [state_key(fit.states), Figure("contact", draw, caption, shrinks=True)]
+        blocks += [state_key(fit.states), figure("contact", fit, legend=False)]
     borrowers = fit.borrowers[:FEW_ROWS]
-    columns = {
+    columns: Cells = {
         "Language": borrowers["name"],
         "Family": borrowers["family"],
         "State": value_labels(fit, borrowers["value"]),
         "Probability": map(probability, borrowers["borrowed"]),
     }
-    blocks.append(Table("The likeliest borrowers", columns, text_columns=3, caption="borrowers.csv holds all."))
+    blocks.append(
+        Table("The likeliest borrowers", columns, text_columns=3, caption="borrowers.csv holds all.")
+    )
     if shows_contact(fit):
         yield from blocks
     else:
