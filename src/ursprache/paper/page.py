@@ -1,7 +1,7 @@
 """What the study says: the verdicts, and each analysis with its figures and the claims that it bears on."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -13,10 +13,10 @@ from ursprache.paper.measures import measure
 from ursprache.paper.recipe import FAMILIES, MAIN, METHODS, MILLENNIA
 from ursprache.paper.stages import rows_of
 from ursprache.paper.verdicts import HOLDS, NOT_RUN, RIVALS, RULE
-from ursprache.report.blocks import Cells
 from ursprache.report.blocks import (
     Block,
     Bullets,
+    Cells,
     Columns,
     Details,
     Document,
@@ -157,7 +157,10 @@ def _sample(paper: "Replication") -> Iterator[Block]:
     counts = paper.tables["sample"].set_index("family").loc[list(FAMILIES)]
     counts.loc["Total"] = counts.sum()
     counts["All"] = counts.sum(axis=1)
-    columns: Cells = {"Family": counts.index, **{order: map(whole, counts[order]) for order in counts.columns}}
+    columns: Cells = {
+        "Family": counts.index,
+        **{order: map(whole, counts[order]) for order in counts.columns},
+    }
     yield Table("Table S1", columns, caption=" ".join(paper.main.study.notes))
     yield _claims(paper, "Sample")
     yield Heading("Trees")

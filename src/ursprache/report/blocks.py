@@ -98,7 +98,7 @@ class Figure(NamedTuple):
 
 
 def catalogued(module: str, name: str, *arguments: Any, **options: Any) -> Figure:
-    """Return a figure from the ``FIGURES`` of a module, which is not imported yet because matplotlib is slow to load."""
+    """Return a figure from the ``FIGURES`` of a module, without importing that and matplotlib yet."""
     return Figure(name, lambda: import_module(module).FIGURES[name](*arguments, **options))
 
 

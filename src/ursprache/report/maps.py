@@ -13,11 +13,11 @@ from ursprache.core.arrays import Floats, Ints
 from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import Languages
 from ursprache.core.trait import Trait
-from ursprache.report.drawing import WIDE, Drawing, legend_rows, short_names, state_legend, styled
 from ursprache.core.words import counted
-from ursprache.report.sections.input import placed_rows
+from ursprache.report.drawing import WIDE, Drawing, legend_rows, short_names, state_legend, styled
 from ursprache.report.html import asset
 from ursprache.report.palette import COLOURS, LAND, MUTED, colour, marker
+from ursprache.report.sections.input import placed_rows
 
 _REGIONAL = 220
 """Languages within so many degrees of longitude get a map of their own region."""

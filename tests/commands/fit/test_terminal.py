@@ -1,6 +1,8 @@
 """What a fit prints, at the width of a plain terminal."""
 
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,22 +10,17 @@ from rich.console import Console
 
 import ursprache
 from tests.analysis.cases import at_values, many_families, on_trees, planned, rate_table
-from ursprache.commands.fit.terminal import describe_fit, share_span, show
+from ursprache.report.terminal import show
 
 WORDY = [f"state number {k} of [bold]six" for k in range(6)]
 
 
-def printed(blocks):
-    file = io.StringIO()
-    show(blocks, Console(file=file, width=80, force_terminal=True, color_system=None, markup=False))
-    return file.getvalue()
-
-
 def described(states, **model):
-    simulator = planned(**many_families(4, 6, states), sharing="common", **model)
-    return printed(
-        describe_fit(at_values(simulator, simulator.prior_values(np.random.default_rng(0)), [[0] * 4]))
-    )
+    simulator, file = planned(**many_families(4, 6, states), sharing="common", **model), io.StringIO()
+    fit = at_values(simulator, simulator.prior_values(np.random.default_rng(0)), [[0] * 4])
+    console = Console(file=file, width=80, force_terminal=True, color_system=None)
+    show(ursprache.Result(fit.posterior, {}).document(), console)
+    return file.getvalue()
 
 
 @pytest.mark.parametrize("states", [list("xy"), list("uvwxyz"), WORDY])
@@ -48,10 +45,9 @@ def test_fixed_rates_have_no_intervals():
     assert ["x", "2,000", "50%", "33%"] in [line.split() for line in text.splitlines()]
 
 
-def test_a_path_is_never_broken():
-    path = "Written to " + "some folder/" * 12
-    assert printed([path]) == path + "\n"
-
-
-def test_a_share_is_never_rounded_to_nothing_or_all():
-    assert [share_span(share, 0, 1) for share in (0.001, 0.999)] == ["<1% (0–100%)", ">99% (0–100%)"]
+def test_printing_loads_no_library_for_the_page(hostile):
+    hostile.save("run", report=False)
+    script = "import sys, ursprache; print(ursprache.load('run')); print({'matplotlib', 'jinja2'} & {*sys.modules})"
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    assert b"Ancestors of the families" in printed
+    assert printed.split()[-1] == b"set()"

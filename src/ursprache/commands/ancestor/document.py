@@ -1,25 +1,24 @@
 """What a reconstruction of named ancestors says."""
 
 import math
-from collections.abc import Iterable
 
 import pandas as pd
 
+from ursprache.analysis.findings import Findings
 from ursprache.core.words import counted
-from ursprache.report.blocks import Cells
-from ursprache.report.blocks import Block, Document, Section, Table
+from ursprache.report.blocks import Block, Cells, Document, Section, Table
 from ursprache.report.numbers import percent, probability, significant, with_error
 
 
-def describe(states: pd.DataFrame) -> Document:
+def describe(states: pd.DataFrame, fit: Findings) -> Document:
     """Give each ancestor's likeliest states, with the evidence for each. ``states`` is what ``ancestor`` returns."""
     blocks: list[Block] = []
     for name, rows in states.drop_duplicates(["ancestor", "state"]).groupby("ancestor", sort=False):
         ranked, clade = rows.sort_values("probability", ascending=False), rows.iloc[0]
         title = f"{name}: {counted(clade['languages'], 'language')} with a value"
-        if states.attrs["dated"] and clade["age"] >= 1:
+        if fit.study.trees.dated and clade["age"] >= 1:
             title += f", about {significant(clade['age'])} years old"
-        columns: Cells = {"State": ranked["state"]}
+        columns: Cells = {"State": ranked["state"].replace(dict(fit.trait.meanings))}
         columns["Probability"] = map(probability, ranked["probability"])
         notes = []
         if (others := 1 - clade["share_of_trees"]) > 0.005:
@@ -35,7 +34,7 @@ def describe(states: pd.DataFrame) -> Document:
             "The Bayes factor sets each state against all others. Its natural logarithm is positive evidence "
             "from 1, strong from 3 and very strong from 5; ± is its Monte Carlo error."
         )
-    return Document("", cautions=states.attrs["cautions"], sections=[Section("Ancestors", blocks)])
+    return Document("", cautions=fit.cautions, sections=[Section("Ancestors", blocks)])
 
 
 def _bayes_factor(logarithm: float, error: float) -> str:

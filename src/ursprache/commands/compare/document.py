@@ -27,7 +27,7 @@ def describe(comparison: "Comparison") -> Document:
     def named(texts: Iterable[str]) -> list[str]:
         return [by_view(brief=text, page=re.sub(rf"(?<!\S){re.escape(start)}", "", text)) for text in texts]
 
-    differences = {
+    differences: Cells = {
         "Run": named(runs["run"]),
         "Model and trees": runs["differs_in"].fillna("").replace("", "–"),
     }
@@ -43,7 +43,7 @@ def describe(comparison: "Comparison") -> Document:
     weighed = runs.dropna(subset="evidence_rank").sort_values("evidence_rank", kind="stable")
     if len(weighed) > 1:
         likelihoods = weighed["log_marginal_likelihood"], weighed["log_marginal_likelihood_error"]
-        evidence = {
+        evidence: Cells = {
             "Run": named(weighed["run"]),
             "Log marginal likelihood": map(with_error, *likelihoods),
             "Log Bayes factor": _behind(weighed, "evidence_rank", "log_bayes_factor", 2),

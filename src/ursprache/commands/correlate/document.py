@@ -1,6 +1,6 @@
 """What a correlation says."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -10,8 +10,17 @@ from ursprache.analysis.pairs.dependence import Dependence
 from ursprache.analysis.pairs.origins import REGIONS
 from ursprache.analysis.pairs.verdict import FEWEST_ORIGINS, LEAST_SCORE, STRONG
 from ursprache.formats.citations import reference
-from ursprache.report.blocks import Cells
-from ursprache.report.blocks import Block, Columns, Details, Document, catalogued, Section, Table, page_only
+from ursprache.report.blocks import (
+    Block,
+    Cells,
+    Columns,
+    Details,
+    Document,
+    Section,
+    Table,
+    catalogued,
+    page_only,
+)
 from ursprache.report.numbers import (
     decimal,
     percent,
@@ -53,12 +62,11 @@ def describe(test: Test) -> Document:
     rates = Details("The eight rates as numbers", _rate_tables(test))
     sections = [
         input_section(test.study, test.dependent.model),
-        Section("Verdict", [_evidence_sentence(test), Columns([_conditions(test), _figure("regions", test)])]),
-        Section("The four types", [_type_table(test), odds, _map(test)]),
         Section(
-            "Changes",
-            [figures, rates, *order],
+            "Verdict", [_evidence_sentence(test), Columns([_conditions(test), _figure("regions", test)])]
         ),
+        Section("The four types", [_type_table(test), odds, _map(test)]),
+        Section("Changes", [figures, rates, *order]),
         Section("Families", _family_blocks(test)),
         Section("Convergence", convergence),
         Section("Methods", [_methods(test)]),

@@ -76,7 +76,9 @@ def gain_figure(test: Dependence[Findings]) -> Drawing:
 def group_figure(test: Dependence[Findings]) -> Drawing:
     """Draw how far each region, or each of the weightiest lineages, leans towards the favoured types."""
     groups = test.groups.loc[sorted(test.groups["covariance"].abs().nlargest(MOST_FAMILIES).index)]
-    return _bars(groups["name"].tolist(), groups["covariance"].tolist(), "Covariance between sisters").captioned(
+    return _bars(
+        groups["name"].tolist(), groups["covariance"].tolist(), "Covariance between sisters"
+    ).captioned(
         "Bars to the right favour those types. Each region is named for its largest family and a central "
         "language. Languages without coordinates are grouped by lineage."
     )

@@ -10,13 +10,13 @@ from ursprache.commands.fit.sections.dynamics import contact_blocks, dynamics_se
 from ursprache.commands.fit.sections.findings import findings, trust
 from ursprache.core.words import counted
 from ursprache.formats.citations import reference
-from ursprache.report.blocks import Block, Document, Figure, Section, page_only
+from ursprache.report.blocks import Block, Document, Section, page_only
 from ursprache.report.phrases import aside, state_key
 from ursprache.report.sections import methods
 from ursprache.report.sections.input import input_section, placed_rows
 
 if TYPE_CHECKING:
-    from ursprache.commands.fit.command import DryRun
+    from ursprache.commands.fit.dry_run import DryRun
     from ursprache.commands.fit.result import Result
 
 
@@ -50,7 +50,11 @@ def describe_dry_run(plan: "DryRun") -> Document:
 def _map(fit: Findings) -> list[Block]:
     if len(placed_rows(fit.study.languages, fit.trait)):
         return [state_key(fit.states), figure("map", fit, legend=False)]
-    return [aside("No language has coordinates. For a map, add the columns latitude and longitude, or glottocode.")]
+    return [
+        aside(
+            "No language has coordinates. For a map, add the columns latitude and longitude, or glottocode."
+        )
+    ]
 
 
 @page_only

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ursprache.report.blocks import Cells
-from ursprache.report.blocks import Block, Document, Section, Table
+from ursprache.report.blocks import Block, Cells, Document, Section, Table
 from ursprache.report.numbers import decimal, duration_unit, probability, share_span, whole, with_span
 from ursprache.report.sections.convergence import estimate_columns
 
@@ -16,14 +15,19 @@ if TYPE_CHECKING:
 
 def describe(histories: "HistoryTables") -> Document:
     """Give the commonest changes, the time in each state, and the changes that are best placed."""
-    changes = histories.changes.query("mean > 0").sort_values("mean", ascending=False, kind="stable")
+    meanings = histories.summary.get("meanings", {})
+    changes, times, placed = (
+        table.replace(dict.fromkeys(("source", "target", "state"), meanings)) if meanings else table
+        for table in (histories.changes, histories.time_in_states, histories.branch_changes)
+    )
+    changes = changes.query("mean > 0").sort_values("mean", ascending=False, kind="stable")
     counts = {"Change": _changes(changes), **estimate_columns(changes), **_ages(changes)}
     counts["95% interval"] = [
         f"{whole(low)} – {whole(high)}" for low, high in changes[["low", "high"]].to_numpy()
     ]
-    times = histories.time_in_states.sort_values("mean", ascending=False, kind="stable")
+    times = times.sort_values("mean", ascending=False, kind="stable")
     shares = [share_span(*row) for row in times.iloc[:, -3:].to_numpy()]
-    placed = histories.branch_changes.query("probability >= 0.5")
+    placed = placed.query("probability >= 0.5")
     branches = {
         "On the way to": placed["branch"],
         "Change": _changes(placed),

@@ -107,7 +107,7 @@ class Plan:
 
     def summarise(self, rows: list[Row]) -> dict[str, Any]:
         """Return what ``summary.json`` holds."""
-        from ursprache.commands.fit.sections.methods import describe_trees, source_name, study_citations
+        from ursprache.report.sections.methods import describe_trees, source_name, study_citations
 
         study, evidence = self.study, EVIDENCE_COLUMNS if self.options.evidence else ()
         columns = (*TRAIT_COLUMNS, *evidence) if self.fdr is None else PAIR_COLUMNS

@@ -11,8 +11,17 @@ from ursprache.commands.scan.rows import Row, Summary, label, legend, marks, ran
 from ursprache.core.study import Citation
 from ursprache.core.words import counted, listing
 from ursprache.formats.citations import reference
-from ursprache.report.blocks import Cells
-from ursprache.report.blocks import Block, Bullets, Columns, Document, catalogued, Section, Table, page_only
+from ursprache.report.blocks import (
+    Block,
+    Bullets,
+    Cells,
+    Columns,
+    Document,
+    Section,
+    Table,
+    catalogued,
+    page_only,
+)
 from ursprache.report.numbers import (
     decimal,
     duration_unit,
@@ -194,22 +203,12 @@ def _pair_sections(summary: Summary, rows: list[Row]) -> list[Section]:
     table = Table(
         title, columns, text_columns=4, footnote=legend(rows), brief_rows=_BRIEF_ROWS, sortable=True
     )
-    return [Section("Network", [_network(summary, rows)]), Section("All pairs", [_glossary(meanings), table])]
-
-
-@page_only
-def _network(summary: Summary, rows: list[Row]) -> Iterator[Block]:
-    from ursprache.commands.scan.figures import MOST_EDGES, network_figure
-
-    count = sum(row["discovery"] for row in rows)
-    caption = "A line joins two correlated traits. The thicker it is, the larger the Bayes factor."
-    if count > MOST_EDGES:
-        caption += f" Only the strongest {MOST_EDGES} of {count:,} are drawn."
-    yield Figure("network", partial(network_figure, summary), caption if count else "No pair is a discovery.")
-    yield (
+    advice = aside(
         "Each pair is tested by itself. Two traits that both depend on a third are therefore linked too, and a "
         "line does not say which trait leads. Traits whose definitions overlap are correlated by definition."
     )
+    network = Section("Network", [_figure("network", summary), advice])
+    return [network, Section("All pairs", [_glossary(meanings), table])]
 
 
 @page_only

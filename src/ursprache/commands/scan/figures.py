@@ -43,7 +43,9 @@ def ranking_figure(summary: Summary) -> Drawing:
         options = {"ha": "center", "va": "center", "color": MUTED, "transform": axes.get_yaxis_transform()}
         axes.text(0.5, middle, f"{left_out:,} more in between", bbox=box, **options)  # type: ignore[arg-type]
     figure.hints.append((axes, np.column_stack([rate, places]), list(map(_hint, shown))))
-    return figure.captioned(f"Expected changes, with 95% intervals. The most stable trait is at the top. {legend(rows)}")
+    return figure.captioned(
+        f"Expected changes, with 95% intervals. The most stable trait is at the top. {legend(rows)}"
+    )
 
 
 @styled()
@@ -144,7 +146,13 @@ def _hint(row: Row) -> str:
     return f"{row['trait']}\n{row['name']}\nRate {rate}"
 
 
-FIGURES = {"ranking": ranking_figure, "network": network_figure,
-    "shares": lambda summary: scatter_figure(summary, "commonest_share", "Share of the commonest state", "Lopsided traits lie high."),
-    "signals": lambda summary: scatter_figure(summary, "signal", "Signal", "Traits that descent explains well lie high."),
+FIGURES = {
+    "ranking": ranking_figure,
+    "network": network_figure,
+    "shares": lambda summary: scatter_figure(
+        summary, "commonest_share", "Share of the commonest state", "Lopsided traits lie high."
+    ),
+    "signals": lambda summary: scatter_figure(
+        summary, "signal", "Signal", "Traits that descent explains well lie high."
+    ),
 }

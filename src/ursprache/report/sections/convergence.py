@@ -6,8 +6,7 @@ import pandas as pd
 
 from ursprache.analysis.findings import Findings
 from ursprache.core.words import counted
-from ursprache.report.blocks import Cells
-from ursprache.report.blocks import Block, Details, Heading, Table, page_only
+from ursprache.report.blocks import Block, Cells, Details, Heading, Table, page_only
 from ursprache.report.numbers import decimal, percent, significant, span, whole
 from ursprache.report.phrases import joined, strong
 from ursprache.sampling.diagnostics import LEAST_ESS, MOST_DIVERGENT, MOST_RHAT

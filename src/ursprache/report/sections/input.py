@@ -6,12 +6,21 @@ import numpy as np
 
 from ursprache.core.arrays import Ints
 from ursprache.core.languages import Languages
-from ursprache.core.trait import Trait
 from ursprache.core.study import Study
+from ursprache.core.trait import Trait
 from ursprache.core.words import listing
 from ursprache.models.model import Model
-from ursprache.report.blocks import Cells
-from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Columns, Details, Section, Table, page_only
+from ursprache.report.blocks import (
+    FEW_ROWS,
+    Block,
+    Bullets,
+    Cells,
+    Columns,
+    Details,
+    Section,
+    Table,
+    page_only,
+)
 from ursprache.report.numbers import percent, whole
 from ursprache.report.phrases import by_view, state_label
 

@@ -16,8 +16,8 @@ from ursprache.models.adaptive import TYPICAL_CHANGES
 from ursprache.models.constraints import CONSTRAINTS
 from ursprache.models.model import Model
 from ursprache.report.blocks import Block, Bullets, Code, Details, Heading
-from ursprache.report.sections.convergence import worst_diagnostics
 from ursprache.report.numbers import rate_unit
+from ursprache.report.sections.convergence import worst_diagnostics
 
 _JOINED = "by neighbour joining on {} distances with random noise (Maurits & Griffiths 2014)"
 _TREE_METHODS = {
@@ -28,12 +28,7 @@ _TREE_METHODS = {
     "geographic": _JOINED.format("geographic"),
     "feature": _JOINED.format("typological"),
 }
-_SOURCES = {
-    "uriel": "URIEL+",
-    "wals": "WALS",
-    "wals-2011": "WALS 2011",
-    "grambank": "Grambank",
-}
+_SOURCES = {"uriel": "URIEL+", "wals": "WALS", "wals-2011": "WALS 2011", "grambank": "Grambank"}
 _SHARING = {
     "common": "All families shared one set of rates.",
     "separate": "Each family had its own set of rates.",

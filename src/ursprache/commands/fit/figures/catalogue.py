@@ -13,8 +13,8 @@ from ursprache.commands.fit.figures.ancestors import (
 from ursprache.commands.fit.figures.contact import contact_map
 from ursprache.report import maps
 from ursprache.report.drawing import WIDE, Drawing, legend_rows, styled, text_width
-from ursprache.report.sections.input import placed_rows
 from ursprache.report.phrases import shorten
+from ursprache.report.sections.input import placed_rows
 from ursprache.report.sections.methods import describe_sample
 
 
@@ -47,7 +47,7 @@ def overview_figure(fit: Findings) -> Drawing:
 
 FIGURES: dict[str, Callable[..., Drawing]] = {
     "overview": overview_figure,
-    "map": lambda fit: maps.language_map(fit.study.languages, fit.trait),
+    "map": lambda fit, **options: maps.language_map(fit.study.languages, fit.trait, **options),
     "flows": dynamics.flow_diagram,
     "lifetimes": dynamics.lifetime_figure,
     "rates": dynamics.rate_figure,

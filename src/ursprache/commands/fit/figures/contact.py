@@ -10,9 +10,9 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import sphere_points
 from ursprache.report import maps
 from ursprache.report.drawing import Drawing, styled
-from ursprache.report.sections.input import placed_rows
 from ursprache.report.numbers import probability
 from ursprache.report.palette import COLOURS, INK, colour
+from ursprache.report.sections.input import placed_rows
 
 LEVELS = (0.6, 0.8)
 """The field's colour deepens at these probabilities."""

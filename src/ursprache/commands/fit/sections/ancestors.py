@@ -1,17 +1,17 @@
 """The section on the ancestors: of each family, under other root priors, and within each tree."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import depends_on_prior
 from ursprache.commands.fit.sections.tree_rows import named_trees, outline
 from ursprache.core.words import listing
-from ursprache.report.blocks import Cells
 from ursprache.report.blocks import (
     FEW_ROWS,
     Block,
+    Cells,
     Code,
     Details,
     Heading,

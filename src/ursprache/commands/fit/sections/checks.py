@@ -8,8 +8,17 @@ from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.dynamics import value_labels
 from ursprache.commands.fit.sections.findings import CONTACT
 from ursprache.core.words import counted
-from ursprache.report.blocks import Cells
-from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Details, Heading, Section, Table, page_only
+from ursprache.report.blocks import (
+    FEW_ROWS,
+    Block,
+    Bullets,
+    Cells,
+    Details,
+    Heading,
+    Section,
+    Table,
+    page_only,
+)
 from ursprache.report.numbers import percent, probability, share_span, significant, with_error
 from ursprache.report.phrases import aside, strong
 from ursprache.report.sections.convergence import convergence_blocks, estimate_columns

@@ -9,16 +9,16 @@ import pandas as pd
 from ursprache.analysis.change.families import STANDS_OUT
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import CONTACT, shows_contact
-from ursprache.report.blocks import Cells
 from ursprache.report.blocks import (
     FEW_ROWS,
     Block,
+    Cells,
     Columns,
     Details,
-    catalogued,
     Heading,
     Section,
     Table,
+    catalogued,
     page_only,
 )
 from ursprache.report.numbers import (
@@ -30,9 +30,9 @@ from ursprache.report.numbers import (
     significant,
     span,
 )
-from ursprache.report.sections.input import placed_rows
 from ursprache.report.phrases import aside, joined, state_key, state_label
 from ursprache.report.sections.convergence import estimate_columns, prior_footnote
+from ursprache.report.sections.input import placed_rows
 
 figure = partial(catalogued, "ursprache.commands.fit.figures.catalogue")
 _WIDEST_MATRIX = 80

@@ -1,25 +1,11 @@
-"""The pages in headless Chromium."""
+"""A fit's page in headless Chromium."""
 
-import os
-import shutil
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from ursprache.report.page import Page, Section, Table
-
-LAPTOP, PHONE = 1200, 360
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    if not (program := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
+from tests.browser import LAPTOP, PHONE
 
 
 @pytest.fixture(scope="module")
@@ -28,26 +14,6 @@ def pages(tmp_path_factory, hostile, fixed, many_states):
     for name, result in {"hostile": hostile, "fixed": fixed, "many_states": many_states}.items():
         result.write_report(folder / f"{name}.html")
     return folder
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a file. The test fails if the page logs anything, raises, opens a dialog or requests anything else."""
-    context, incidents = browser.new_context(offline=True), []
-
-    def open_page(path, width=LAPTOP):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 800})
-        for event in ("console", "pageerror"):
-            page.on(event, lambda incident: incidents.append(str(incident)))
-        page.on("dialog", lambda dialog: (incidents.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == path.as_uri() or incidents.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    context.close()
-    assert incidents == []
 
 
 @pytest.mark.parametrize("name", ["hostile", "fixed", "many_states"])
@@ -126,17 +92,6 @@ def test_a_comb_of_400_tips_has_no_labels_that_meet(visit, on_trees, tmp_path):
     assert all(upper["bottom"] <= lower["top"] + 0.1 for upper, lower in pairwise(boxes))
     assert min(box["height"] for box in boxes) > 15
     assert min(box["width"] for box in boxes) > 200
-
-
-def test_tables_sort_by_number_and_by_text(visit, tmp_path):
-    rows = [["b10", "1,200"], ["b9", "–"], ["a", "−3"], ["d", ">0.99"], ["c", "0.99"]]
-    Page("Sorting", sections=[Section("Table", [Table(["Name", "Value"], rows, sortable=True)])]).write(
-        tmp_path / "a.html"
-    )
-    page = visit(tmp_path / "a.html")
-    for column, order in [("Value", "a c d b10 b9"), ("Value", "b10 d c a b9"), ("Name", "a b9 b10 c d")]:
-        page.get_by_role("button", name=column).click()
-        assert page.locator("td:first-child").all_inner_texts() == order.split()
 
 
 def test_the_command_can_be_copied(visit, pages):

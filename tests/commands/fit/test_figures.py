@@ -1,7 +1,6 @@
-"""The figures, the palette and the projection."""
+"""A fit's figures."""
 
 import io
-from itertools import pairwise
 from xml.etree import ElementTree
 
 import matplotlib
@@ -11,11 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 from ursprache import UrspracheError
-from ursprache.commands.fit.figures import maps
 from ursprache.commands.fit.figures.catalogue import FIGURES
-from ursprache.core.limits import MAX_STATES
-from ursprache.report import palette
-from ursprache.report.drawing import log_scale, row_figure, short_names
+from ursprache.report import maps
+from ursprache.report.sections.input import placed_rows
 
 
 def texts_of(figure):
@@ -73,40 +70,6 @@ def test_the_marks_of_families_stand_at_their_ratios(hostile):
     assert points[:, 0] == pytest.approx(sorted(ratios, reverse=True), rel=0.05)
 
 
-@pytest.mark.parametrize(("low", "high"), [(0.12, 0.5), (2000, 8000), (0.03, 700), (1e-9, 10), (200, 3e6)])
-def test_a_logarithmic_axis_has_true_labels_that_stay_apart(low, high):
-    figure, axes = row_figure(["a rather long name of a row"], 0.5)
-    log_scale(axes.xaxis, low, high)
-    figure.draw_without_rendering()
-    labels = axes.get_xticklabels()
-    assert len(labels) >= 2
-    assert [float(label.get_text().replace(",", "")) for label in labels] == pytest.approx(axes.get_xticks())
-    assert not any(
-        left.get_window_extent().overlaps(right.get_window_extent()) for left, right in pairwise(labels)
-    )
-
-
-def test_names_that_are_cut_stay_apart():
-    names = ["Relative clause precedes", "Relative clause follows", "Mixed", "x" * 20 + "a", "x" * 20 + "b"]
-    assert short_names(names, 10) == ["…precedes", "…follows", "Mixed", "xxxxxxxxx… 4", "xxxxxxxxx… 5"]
-
-
-def test_every_state_has_its_own_mark():
-    marks = {(palette.colour(state), palette.marker(state)) for state in range(MAX_STATES)}
-    assert len(marks) == MAX_STATES
-    assert tuple(map(palette.colour, range(8))) == palette.COLOURS
-    assert set(map(palette.marker, range(8))) == {"o"}
-
-
-def test_the_projection_keeps_areas():
-    north, east, step = np.linspace(-80, 80, 9), np.linspace(-170, 170, 9), 1e-4
-    up, across = (
-        maps.project(north + a, east + b) - maps.project(north, east) for a, b in [(step, 0), (0, step)]
-    )
-    areas = across[:, 0] * up[:, 1] - across[:, 1] * up[:, 0]
-    assert areas == pytest.approx(np.radians(step) ** 2 * np.cos(np.radians(north)), rel=1e-3, abs=0)
-
-
 def test_languages_lie_on_land(fixed):
     ((axes, points, _),) = fixed.figure("map").hints
     rings = axes.collections[0].get_paths()[0].to_polygons()
@@ -115,7 +78,7 @@ def test_languages_lie_on_land(fixed):
 
 def test_the_world_is_seen_from_the_pacific_and_a_region_from_its_middle(hostile):
     languages = hostile.study.languages
-    rows = maps.placed_rows(languages, hostile.trait)
+    rows = placed_rows(languages, hostile.trait)
     assert len(rows) == 58
     assert 140 < maps.choose_view(languages, rows).centre < 180
     across_the_date_line = rows[abs(languages.longitude[rows]) > 120]

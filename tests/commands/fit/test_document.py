@@ -10,10 +10,8 @@ import pytest
 
 import ursprache
 from ursprache.cli import main
-from ursprache.commands.fit.document import fit_page
-from ursprache.commands.fit.sections.lead import lead_sentences
-from ursprache.commands.fit.sections.methods import fit_citations, fit_methods
-from ursprache.report.credit import command_line
+from ursprache.report.html import page_text
+from ursprache.report.sections.methods import command_line
 
 TREE = "(((a:1,b:1):1,c:2):1,(d:2,e:2):1);"
 VALUES = {"a": "x", "b": "x", "c": "x", "d": "y", "e": "y"}
@@ -25,17 +23,21 @@ def plain(markup):
     )
 
 
+def page_of(result):
+    return plain(page_text(result.document()))
+
+
 def test_the_lead_gives_the_results_own_numbers(fixed):
-    text = plain(" ".join(lead_sentences(fixed)))
+    text = page_of(fixed)
     assert "SOV is the most stable state. It lasts on average 10,000 years." in text
     shares = fixed.roots.loc["Indo-European"]
     assert re.search(rf"ancestor of Indo-European [^.]*{shares.idxmax()} \({shares.max():.2f}\)", text)
-    assert f"predicts {fixed.prediction.accuracy:.0%}" in text
+    assert f"predicts {fixed.prediction.accuracy:.1%}" in text
     assert "Contact" not in text
 
 
 def test_an_even_ancestor_is_called_uncertain_and_undated_trees_give_no_years(on_trees):
-    text = plain(fit_page(on_trees(["(a:1,b:1);"], {"a": "x", "b": "y"})).html())
+    text = page_of(on_trees(["(a:1,b:1);"], {"a": "x", "b": "y"}))
     assert re.search(r"is uncertain: perhaps . \(0\.50\) or . \(0\.50\)", text)
     assert "all states are equally stable" in text
     assert "No language has coordinates" in text
@@ -44,9 +46,10 @@ def test_an_even_ancestor_is_called_uncertain_and_undated_trees_give_no_years(on
 
 def test_a_run_that_has_not_converged_says_so_before_its_findings(hostile):
     assert not hostile.converged
-    text = plain(hostile._repr_html_())
-    assert text.index("Do not report these numbers") < text.index("Stability.")
-    assert "did not meet our criteria" in fit_methods(hostile)[-1]
+    page = page_of(hostile)
+    for text in (page, repr(hostile), plain(hostile._repr_html_())):
+        assert text.index("Do not report these numbers") < text.index("Prediction.")
+    assert "did not meet our criteria" in page
 
 
 def test_the_notebook_view_escapes_names(hostile, hostile_names):
@@ -55,12 +58,40 @@ def test_the_notebook_view_escapes_names(hostile, hostile_names):
 
 
 def test_methods_and_citations_name_only_what_was_used(hostile, on_trees):
-    exact = on_trees([TREE], VALUES)
-    for word, key in [("No-U-Turn", "hoffman2014"), ("we generated", "bouckaert2022")]:
-        for result in (hostile, exact):
-            assert (word in " ".join(fit_methods(result))) == (result is hostile)
-            assert (key in {work.key for work in fit_citations(result)}) == (result is hostile)
-    assert all(work.bibtex.count("{") == work.bibtex.count("}") for work in fit_citations(hostile))
+    sampled, exact = page_of(hostile), page_of(on_trees([TREE], VALUES))
+    for words in ("No-U-Turn", "{hoffman2014,", "we generated", "{bouckaert2022,"):
+        assert words in sampled
+        assert words not in exact
+
+
+def test_a_page_states_the_licence_of_the_data(fixed):
+    assert "Data licensed under CC BY" in page_of(fixed)
+
+
+def test_no_page_holds_an_absolute_path(tmp_path):
+    folder = tmp_path / "private"
+    folder.mkdir()
+    table = pd.DataFrame({"language": list(VALUES), "one": list(VALUES.values()), "two": list("xyxyy")})
+    table.to_csv(folder / "data.csv", index=False)
+    (folder / "trees.nwk").write_text(TREE)
+    (folder / "rates.csv").write_text("from,x,y\nx,0,0.1\ny,0.2,0\n")
+    inputs = f"--data {folder}/data.csv --trees {folder}/trees.nwk --unit millennia"
+    quick = f"{inputs} --draws 40 --workers 1 --no-report"
+    commands = {
+        "fixed": f"fit {quick} --trait one --rates {folder}/rates.csv",
+        "free": f"fit {quick} --trait one --sharing common",
+        "pair": f"correlate {quick} --trait one --trait two",
+        "scan": f"scan {quick}",
+        "compare": f"compare {folder}/fixed {folder}/free",
+        "histories": f"histories {folder}/fixed --count 5",
+        "simulate": f"simulate {folder}/fixed",
+        "trees": f"trees {inputs}",
+    }
+    for name, command in commands.items():
+        assert main([*command.split(), "--out", str(folder / name)]) == 0
+        page = ursprache.report(folder / name).read_text(encoding="utf-8")
+        assert "private" not in page
+        assert tmp_path.name not in page
 
 
 @pytest.mark.parametrize(
@@ -68,7 +99,7 @@ def test_methods_and_citations_name_only_what_was_used(hostile, on_trees):
     [
         ({"jump": True, "root": "uniform"}, "Happens at all"),
         ({"zero": "x>y", "root": "x=0.2,y=0.8"}, "x is never lost|It is never lost"),
-        ({"hidden": 2, "evidence": True}, "log marginal likelihood"),
+        ({"hidden": 2, "evidence": True}, "Log marginal likelihood"),
         ({"constraint": "equal", "known": "a,b=x", "prior": "gamma:2,0.1"}, "was fixed as x"),
         ({"sampler": "metropolis", "prior": "exponential:0.1"}, "Metropolis sampling"),
         ({"sensitivity": True}, "uniform roots"),

@@ -90,7 +90,7 @@ def test_a_tree_that_spans_families_is_shown_family_by_family(on_trees, monkeypa
     }
     result = on_trees([PAIRS], VALUES, data=table)
     rows = {name: tree_rows.outline(result, root) for name, root in tree_rows.named_trees(result).items()}
-    assert {name: {row.name for row in own[1:]} for name, own in rows.items()} == {
+    assert {name: {row.name for row in outline[1:]} for name, outline in rows.items()} == {
         "Sample": {"East", "West"},
         "East": {"t1", "t2"},
         "West": {"t3", "t4"},
