@@ -53,8 +53,9 @@ def read_text(path: Path) -> str:
             # In pieces, since a single read would reserve the whole limit.
             pieces = iter(lambda: file.read(_PIECE), b"")
             content = b"".join(itertools.islice(pieces, MAX_BYTES // _PIECE + 1))
-    except DAMAGE as error:
-        raise UrspracheError(f"Cannot read {path}: {error}") from None
+    # Each library that xopen may unpack with has errors of its own.
+    except Exception as error:
+        raise UrspracheError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
     if len(content) > MAX_BYTES:
         raise UrspracheError(f"{path.name} holds more than {MAX_BYTES:,} bytes, which is the limit.")
     return decode(content, path.name)

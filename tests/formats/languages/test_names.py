@@ -16,6 +16,8 @@ from ursprache.formats.languages.usual_names import ISO_OF_NAME
         ("old_church_slavonic", "", "chur1257"),
         ("Greek (Modern)", "", "mode1248"),
         ("Arabic, Egyptian", "", "egyp1253"),
+        ("EnglishOld", "", "olde1238"),
+        ("Armenian_Western", "", "homs1234"),
         ("Malay", "", "stan1306"),
         ("Bangla", "", "beng1280"),
         ("Bangla", "Indo-European", "beng1280"),
@@ -99,3 +101,9 @@ def test_a_family_typed_once_holds_for_its_group_if_glottolog_agrees():
 def test_languages_of_the_past_without_a_date_are_named():
     content = "language,years_ago,t\nLydian,,x\nOld Saxon,,y\nOld Tamil,2000,x\nLatin,,y\nMiddle Watut,,x\n"
     assert "spoken today: Lydian, Old Saxon. " in undated_notes(table(content).languages)[0]
+
+
+def test_an_abbreviation_that_is_the_iso_code_of_a_stranger_is_announced():
+    labels = ["fin", "ekk", "hun", "udm", "myv", "sme", "vot", "kom2", "man2", "liv", "vep", "kar2"]
+    rows = "".join(f"{label},x\n" for label in [*labels, "mns", "kca", "apc"])
+    assert "may share: apc (Afro-Asiatic). " in table(f"language,t\n{rows}").notes[0]

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from tests.formats.inputs import refused, table, values
+from tests.formats.inputs import refused, table, values, write
 from ursprache.core.files import write_csv
 from ursprache.formats.tables.rates import read_rates
 
@@ -54,3 +54,8 @@ def test_rates_are_read_as_tables_are_and_may_name_states_by_their_labels(name):
     else:
         rates.to_csv(name, sep=" ", index_label=False)
     assert read_rates(name, ["0", "1"], ["absent", "present"]).tolist() == [[0, 0.5], [2, 0]]
+
+
+def test_rates_may_have_rows_of_groups_units_and_totals():
+    write("rates.csv", ",target,target\nfrom,x,y\n,/ky,/ky\nx,0,1\ny,2,0\nTotal,2,1\n")
+    assert read_rates("rates.csv", ["x", "y"]).tolist() == [[0, 1], [2, 0]]

@@ -69,9 +69,11 @@ YEARS_AGO = {
 _HISTORICAL = re.compile(
     r"(Old|Ancient|Classical|Biblical|Koine|Medieval|Vedic|Imperial|Epigraphic|Early|Late)[ _]"
     r"|Middle[ _](?!Watut|Clarence|Atlas)"
-    r"|(Anatolian|Sabellic|Sayhadic|East Semitic|Tokharian|Saka|Mycenaean Greek|Bactrian|Parthian|Pahlavi"
+    r"|(Anatolian|Sabellic|Sabaic|East Semitic|Tokharian|Saka|Mycenaean Greek|Bactrian|Parthian|Pahlavi"
     r"|Khwarezmian|Median|(\w+ )?Gaulish|Celtiberian|Lepontic|Galatian|Faliscan|Venetic|Messapic|Phrygian"
-    r"|Thracian|Punic|Moabite|Meroitic|Iberian|Kitan|Jurchen|Chagatai|Gandhari|\w+ Prakrit|Polabian)$"
+    r"|Thracian|Punic|Moabite|Meroitic|Iberian|Kitan|Jurchen|Chagatai|Gandhari|\w+ Prakrit|Polabian"
+    r"|Minaean|Qatabanian|Amorite|Numidian|Dacian|Raetic|Lusitanian|Bolgarian|Older Runic|Aghwan|Zhangzhung"
+    r"|Burma Pyu|Mozarabic|Samaritan|.*\(ca\. .*)$"
 )
 
 

@@ -41,7 +41,8 @@ _RENAMED = {
 _OLD_START = re.compile(rf"^({'|'.join(_RENAMED)})(?=,|$)")
 # A row's coordinates confirm a language that is close to them, and speak against one that is far.
 _CLOSE_KM, _FAR_KM = 300, 1000
-_INVERTED = re.compile(r"([^,(]+)[,(]([^,(]+)")
+# A name whose qualifier comes last: "Greek (Modern)", "Greek, Modern", "Greek_Modern" or "GreekModern".
+_INVERTED = re.compile(r"([^,(]+(?=[,(])|[^_]+?[a-z](?=_?[A-Z]))[,(_]?([^,(]+)")
 _GLOTTOCODE = re.compile(r"(?<![a-z0-9])[a-z0-9]{4}\d{4}(?![a-z0-9])")
 _BETWEEN_WORDS = re.compile(r"[ ()/-]+")
 
@@ -173,7 +174,7 @@ class Glottolog:
 
     def _may_be_chance(self, name: str, languoid: Languoid) -> bool:
         """Short names recur across the world, and so do the names of villages that dialects bear."""
-        return len(fold(name)) <= 4 or self._is_dialect(languoid)
+        return len(fold(name)) <= 4 or (self._is_dialect(languoid) and " " not in languoid.name)
 
     def _is_dialect(self, languoid: Languoid) -> bool:
         return self.language_of.get(languoid.code, languoid.code) != languoid.code

@@ -60,14 +60,23 @@ def identify(records: Sequence[Record], glottolog: Glottolog) -> list[Record]:
 
 def namesake_notes(records: Sequence[Record], glottolog: Glottolog) -> list[str]:
     """Name the languages whose family rests on a name that others share, and those that it left open."""
+    looked_up = list(_look_up(records, glottolog))
+    families = [glottolog.languoids[code].family if code else "" for code, _ in looked_up]
+    sizes = Counter(families)
+    # Authors mix abbreviations of their own with ISO codes, and half of those are some other language's code.
+    main_family = next(
+        (family for family, size in sizes.items() if size > 0.7 * len(records) and sizes[""]), ""
+    )
     doubtful, unsettled = [], []
-    for record, (code, name) in zip(records, _look_up(records, glottolog), strict=True):
-        if name and code:
-            languoid = glottolog.languoids[code]
-            if record.family not in languoid.lineage and glottolog.is_doubtful(name, code, record.point):
-                doubtful.append(f"{record.label} ({languoid.family})")
-        elif name and not record.family and len(families := glottolog.families_called(name)) > 1:
-            unsettled.append(f"{record.label} ({' or '.join(families)})")
+    for record, (code, name), family in zip(records, looked_up, families, strict=True):
+        shown = record.name or record.label
+        if code and record.family not in glottolog.languoids[code].lineage:
+            by_label = not (record.glottocode or record.iso) and _THREE_LETTERS.fullmatch(record.label)
+            is_stray = by_label and main_family and family != main_family
+            if is_stray or (name and glottolog.is_doubtful(name, code, record.point)):
+                doubtful.append(f"{shown} ({family})")
+        elif not (code or record.family) and name and len(options := glottolog.families_called(name)) > 1:
+            unsettled.append(f"{shown} ({' or '.join(options)})")
     notes = []
     if doubtful:
         # All are named, since one language in a wrong family changes that family's ancestor.

@@ -19,6 +19,10 @@ _NAMES = {
     "slv": "Slovene", "sme": "North Sami, Northern Sami", "sot": "Sesotho", "srp": "Serbian",
     "ton": "Tongan", "tsn": "Setswana", "txb": "Tocharian B", "uig": "Uyghur", "uzn": "Uzbek",
     "xto": "Tocharian A", "ydd": "Yiddish", "zsm": "Malay",
+    # Glottolog calls these the same, but they are short or part of other names, and would raise a doubt.
+    "ekk": "Estonian", "ewe": "Ewe", "fin": "Finnish", "glv": "Manx", "hau": "Hausa", "hun": "Hungarian",
+    "ibo": "Igbo", "kaz": "Kazakh", "lao": "Lao", "mlt": "Maltese", "npi": "Nepali", "rus": "Russian",
+    "tha": "Thai", "urd": "Urdu", "zul": "Zulu",
 }  # fmt: skip
 
 ISO_OF_NAME = {fold(name): iso for iso, names in _NAMES.items() for name in names.split(", ")}

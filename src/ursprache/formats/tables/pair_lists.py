@@ -54,7 +54,7 @@ def read_pairs(given: Pairs, dataset: Dataset) -> PairList:
             ]
         else:
             values = [tidy(str(value)) for value in row]
-        if (cells := list(filter(None, values))) and not cells[0].startswith("#"):
+        if (cells := list(filter(None, values))) and not cells[0].startswith(("#", "```")):
             lines.append((number, cells))
     pairs: dict[frozenset[str], tuple[str, str]] = {}
     skipped, repeats = [], 0

@@ -65,6 +65,9 @@ def _read_cells(source: Any) -> tuple[str, list[str], list[list[str]]]:
             "Give the rates as a CSV file, or as a DataFrame with states as index and columns."
         )
     lines = [cells for _, cells in numbered if any(cells[1:])]
+    # The header is the first line that names a state of the rows below it.
+    while len(lines) > 2 and _words(lines[:1]).isdisjoint(_words(lines[1:])):
+        del lines[0]
     if len(lines) < 2:
         raise UrspracheError(f"{name} needs a header that names the states, and a row for each of them.")
     if sorted(lines[0]) == sorted(cells[0] for cells in lines[1:]):
@@ -77,7 +80,16 @@ def _read_cells(source: Any) -> tuple[str, list[str], list[list[str]]]:
     named = {cell.casefold() for cell in sources[1:]}
     targets = [column for column in columns if column is not sources and column[0].casefold() in named]
     header, *rows = map(list, zip(sources, *targets, strict=True))
-    return name, header, rows
+    # A row of units or of totals is no state's.
+    return (
+        name,
+        header,
+        [row for row in rows if row[0] and (row[0].casefold() != "total" or row[0] in header)],
+    )
+
+
+def _words(lines: Sequence[Sequence[str]]) -> set[str]:
+    return {cell.casefold() for cells in lines for cell in cells if cell}
 
 
 def _rate(cell: str, place: str) -> float:

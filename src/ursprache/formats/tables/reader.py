@@ -21,7 +21,6 @@ from ursprache.formats.tables.grids import Grid
 from ursprache.formats.tables.layouts import NEXT_VALUE, one_row_per_language
 from ursprache.formats.tables.lines import Line
 from ursprache.formats.tables.roles import NAMING_ROLES, PLACES, REMARKS, settle_roles
-from ursprache.formats.tables.roles import find_roles as find_roles
 
 _FOOTERS = frozenset({"total", "totals", "grandtotal", "sum", "count"})
 _NUMBERS = ("latitude", "longitude", "years_ago")
@@ -53,9 +52,8 @@ def read_table(grid: Grid, name: str, glottolog: Glottolog, missing: Collection[
     ]:
         reason = "repeats another row; where they disagree, the language has either value"
         skipped += [Fate(label, "row", "dropped", reason) for label in repeats]
-        notes.append(
-            f"Merged {counted(len(repeats), 'row')} with another of the same language: {listing(repeats)}."
-        )
+        names = listing(dict.fromkeys(repeats))
+        notes.append(f"Merged {counted(len(repeats), 'row')} with another of the same language: {names}.")
 
     def read(key: str, title: str, position: int) -> Trait:
         values = [cells[position].split(NEXT_VALUE) for _, cells in lines]
@@ -112,13 +110,13 @@ def read_records(lines: Sequence[Line], roles: Mapping[str, int], name: str) -> 
 def _merged(records: Sequence[Record]) -> tuple[list[Record], list[int]]:
     """Return one record per language, sorted by label, and the position there of each given record.
 
-    Records are of one language if their labels differ at most in case or in underscores for spaces, and they
-    do not give different codes or families. Namesakes are told apart by a suffix.
+    Records are of one language if their labels differ at most in case, a final full stop or underscores for spaces,
+    and they do not give different codes or families. Namesakes are told apart by a suffix.
     """
     namesakes: dict[str, list[int]] = {}
     for index, record in enumerate(records):
         is_word = len(record.label) > 2
-        key = record.label.casefold().replace("_", " ") if is_word else record.label
+        key = record.label.casefold().replace("_", " ").removesuffix(".") if is_word else record.label
         namesakes.setdefault(key, []).append(index)
     merged: dict[str, Record] = {}
     labels = [record.label for record in records]

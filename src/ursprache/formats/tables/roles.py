@@ -28,7 +28,7 @@ NAMING_TITLES = frozenset(title for role in NAMING_ROLES for title in ROLES[role
 PLACES = frozenset({"macroarea", "area", "country"})
 REMARKS = PLACES.union(
     ("note", "notes", "comment", "comments", "remark", "remarks", "source", "sources", "reference"),
-    ("references", "description", "walscode", "index", "no", "nr", "unnamed0", "#"),
+    ("references", "description", "walscode", "lid", "index", "no", "nr", "unnamed0", "#"),
     *ROLES.values(),
 )
 _UNITS = re.compile(r" ?\(.*\)$")
