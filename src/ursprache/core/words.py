@@ -5,10 +5,14 @@ import unicodedata
 from collections.abc import Collection, Iterable
 
 _NOT_A_LETTER = re.compile(r"[\W_ʰ-˿]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def fold(name: str) -> str:
     """Reduce a name to its letters and digits, without case or accents."""
+    if name.isascii():
+        # The same result, several times faster: all of Glottolog's names are folded in every run.
+        return name.encode().translate(None, _ASCII_SIGNS).lower().decode() or name
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", name).casefold()) or name
 
 

@@ -121,3 +121,8 @@ def test_of_two_sheets_with_languages_neither_is_guessed():
         load_dataset(DataOptions(data="book.xlsx"))
     dataset = load_dataset(DataOptions(data="book.xlsx", sheet="checked"))
     assert (values(dataset), dataset.sheet) == ({"A": "y", "B": "z"}, "Checked")
+
+
+def test_a_stray_quotation_mark_at_the_top_of_a_long_file_loses_nothing():
+    rows = "".join(f"L{number},y,{'remark ' * 20}\n" for number in range(2000))
+    assert len(table(f'language,t,notes\nA,x,"open\n{rows}').languages) == 2001

@@ -112,10 +112,11 @@ class Glottolog:
         Then the everyday meaning of the name wins, then anything over a dialect, then the exact spelling, and
         then a language over a group.
         """
-        named = self._named(name)
+        if not (named := self._named(name)):
+            return ""
         if family and family in self.sizes:
             named = [languoid for languoid in named if family in languoid.lineage]
-        elif named and not math.isnan(sum(point)):
+        elif not math.isnan(sum(point)):
             named = self._near(name, named, point)
         ranks = [
             (

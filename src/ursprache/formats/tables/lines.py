@@ -18,6 +18,7 @@ MAX_ROWS = 2 * MAX_TIPS
 WORKBOOKS = (".xlsx", ".xlsm")
 _MAX_CELLS = 10_000_000
 _SAMPLE_ROWS = 200
+_MAX_LINES_OF_A_ROW = 200
 # Spaces and bars also stand inside cells, so they come last and lose ties.
 SEPARATORS = "\t;,| "
 # What is written for spreadsheets has an apostrophe before text that they would run as a formula.
@@ -125,7 +126,7 @@ def _rows(text_lines: Sequence[str], separator: str, name: str = "") -> Iterator
 
     start = 0
     while start < len(text_lines):
-        cells, height = parse(text_lines[index] for index in range(start, len(text_lines)))
+        cells, height = parse(text_lines[start : start + _MAX_LINES_OF_A_ROW])
         if height > 1:
             opening, *below = quoted = text_lines[start : start + height]
             alone, _ = parse(["".join(opening.rsplit('"', 1))])

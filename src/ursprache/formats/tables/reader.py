@@ -21,6 +21,7 @@ from ursprache.formats.tables.grids import Grid
 from ursprache.formats.tables.layouts import NEXT_VALUE, one_row_per_language
 from ursprache.formats.tables.lines import Line
 from ursprache.formats.tables.roles import NAMING_ROLES, PLACES, REMARKS, settle_roles
+from ursprache.formats.tables.roles import find_roles as find_roles
 
 _FOOTERS = frozenset({"total", "totals", "grandtotal", "sum", "count"})
 _NUMBERS = ("latitude", "longitude", "years_ago")
@@ -88,7 +89,7 @@ def read_records(lines: Sequence[Line], roles: Mapping[str, int], name: str) -> 
         text = {
             role: cell
             for role, cell in given.items()
-            if cell.casefold() not in _UNKNOWN or cell in _NAMES_LIKE_MARKS
+            if cell.casefold() not in _UNKNOWN or (role in NAMING_ROLES and cell in _NAMES_LIKE_MARKS)
         }
         label = given.get("label") or next((text[role] for role in NAMING_ROLES if text.get(role)), "")
         numbers = []
