@@ -20,7 +20,8 @@ from ursprache.formats.languages.placing import Record, identify, place
 from ursprache.formats.sources.catalog import PHLOREST, PHYLOGENIES, TRUE_UNITS
 from ursprache.formats.sources.downloads import find_folder, obtain
 from ursprache.formats.tables.grids import grid_from_text
-from ursprache.formats.tables.reader import find_roles, read_records
+from ursprache.formats.tables.reader import read_records
+from ursprache.formats.tables.roles import find_roles
 from ursprache.formats.text import digest, read_text
 from ursprache.formats.trees.reader import FORMATS, TreeSet, read_trees
 
