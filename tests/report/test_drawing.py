@@ -13,7 +13,7 @@ from ursprache.report.drawing import log_scale, row_figure, short_names
 @pytest.mark.parametrize(("low", "high"), [(0.12, 0.5), (2000, 8000), (0.03, 700), (1e-9, 10), (200, 3e6)])
 def test_a_logarithmic_axis_has_true_labels_that_stay_apart(low, high):
     figure, axes = row_figure(["a rather long name of a row"], 0.5)
-    log_scale(axes.xaxis, low, high)
+    log_scale(axes, low, high)
     figure.draw_without_rendering()
     labels = axes.get_xticklabels()
     assert len(labels) >= 2

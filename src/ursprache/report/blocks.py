@@ -207,7 +207,7 @@ def brief_view(blocks: Iterable[Block]) -> Iterator[str | Code | Table]:
         if isinstance(block, Details | Columns):
             yield from brief_view(block.blocks)
         elif isinstance(block, Bullets):
-            yield from block.items
+            yield from brief_view(block.items)
         elif isinstance(block, Table) and block.brief_rows and block.rows:
             yield block.cut(block.brief_rows, list(filter(brief_text, block.columns)))
         elif isinstance(block, Code) or (isinstance(block, str) and brief_text(block)):

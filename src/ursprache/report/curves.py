@@ -6,18 +6,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ursprache.report.drawing import (
-    NARROW,
-    WIDE,
-    Drawing,
-    legend_figure,
-    legend_rows,
-    log_scale,
-    state_legend,
-    styled,
-    time_ticks,
-)
-from ursprache.report.palette import colour
+from ursprache.report import drawing
+from ursprache.report.drawing import NARROW, WIDE, Drawing, short_names, styled
+from ursprache.report.palette import COLOURS, colour, marker
 from ursprache.report.phrases import shorten
 
 MOST_PANELS, _ACROSS = 16, 4
@@ -28,7 +19,7 @@ def state_curves(table: pd.DataFrame, along: str, label: str, value: str = "prob
     """Draw ``value`` against the column ``along``, with a band if the table has ``low`` and ``high``."""
     figure, axes = _with_legend(table)
     _draw(axes, table, along, value)
-    _label_times(axes, 5)
+    _label_times(axes, 4)
     axes.set(xlabel=label, ylabel="Probability" if value == "probability" else "Share", ylim=(0, 1))
     return figure
 
@@ -37,27 +28,22 @@ def state_curves(table: pd.DataFrame, along: str, label: str, value: str = "prob
 def family_curves(table: pd.DataFrame, along: str, label: str) -> Drawing:
     """Draw each state's ``probability`` against the column ``along``, in a panel for each ``family``."""
     families = table["family"].unique()[:MOST_PANELS].tolist()
-    labels = [shorten(name, 24) for name in table["state"].unique()]
+    labels = short_names(table["state"].unique().tolist(), 24)
     across, width = min(len(families), _ACROSS), WIDE if len(families) > 2 else NARROW
-    rows, (lines, columns) = math.ceil(len(families) / across), legend_rows(labels, width)
-    below = 0.75 + 0.2 * lines
+    rows, below = math.ceil(len(families) / across), 0.75 + drawing.legend_height(labels, width)
     height = 2 * rows + below - 0.3
     figure = Drawing(width, height)
-    margins = {
-        "left": 0.56 / width,
-        "right": 1 - 0.33 / width,
-        "top": 1 - 0.3 / height,
-        "bottom": below / height,
-    }
-    grid = figure.add_gridspec(rows, across, wspace=0.3, hspace=0.45, **margins)
+    figure.subplots_adjust(
+        0.56 / width, below / height, 1 - 0.33 / width, 1 - 0.3 / height, wspace=0.3, hspace=0.45
+    )
     for number, family in enumerate(families):
-        axes = figure.add_subplot(grid[number])
+        axes = figure.add_subplot(rows, across, number + 1)
         _draw(axes, table[table["family"] == family], along, "probability")
         _label_times(axes, 2)
         axes.set(title=shorten(family, 22), ylim=(-0.02, 1.02), yticks=[0, 0.5, 1])
         axes.set_ylabel("" if number % across else "Probability")
         axes.set_xlabel(label if number + across >= len(families) else "")
-    state_legend(figure, labels, loc="lower center", ncols=columns)
+    drawing.state_legend(figure, labels)
     return figure
 
 
@@ -66,26 +52,28 @@ def density_curves(table: pd.DataFrame, unit: str = "years") -> Drawing:
     """Draw the posterior of each state's mean lifetime, as ``lifetime_densities`` gives it."""
     figure, axes = _with_legend(table)
     _draw(axes, table.assign(low=0, high=table["density"]), "lifetime", "density")
-    log_scale(axes.xaxis, table["lifetime"].min(), table["lifetime"].max())
+    drawing.log_scale(axes, table["lifetime"].min(), table["lifetime"].max())
     axes.set(xlabel=f"Mean lifetime in {unit}", ylabel="Posterior density", ylim=(0, None), yticks=[])
     return figure
 
 
 def _with_legend(table: pd.DataFrame) -> tuple[Drawing, Axes]:
-    labels = [shorten(name, 24) for name in table["state"].unique()]
-    return legend_figure(labels, NARROW, 2.45, left=0.6, right=0.35)
+    labels = short_names(table["state"].unique().tolist(), 48)
+    return drawing.legend_figure(labels, NARROW, 2.45, left=0.6, right=0.35)
 
 
 def _draw(axes: Axes, table: Any, along: str, value: str) -> None:
+    """Draw each state's curve. Where there are too many states for colours alone, marks replace the bands."""
+    is_crowded = table["state"].nunique() > len(COLOURS)
     for state, (_, rows) in enumerate(table.groupby("state", sort=False)):
-        axes.plot(rows[along], rows[value], color=colour(state), linewidth=1.7)
-        if "low" in rows:
-            axes.fill_between(
-                rows[along], rows["low"], rows["high"], color=colour(state), alpha=0.13, linewidth=0
-            )
+        (line,) = axes.plot(rows[along], rows[value], color=colour(state), linewidth=1.7)
+        if is_crowded:
+            line.set(linewidth=1, marker=marker(state), markevery=(state % 10, 10), markersize=4)
+        elif "low" in rows:
+            axes.fill_between(rows[along], rows["low"], rows["high"], color=colour(state), alpha=0.14, lw=0)
 
 
 def _label_times(axes: Axes, ticks: int) -> None:
     axes.margins(x=0)
-    time_ticks(axes, ticks)
+    drawing.time_ticks(axes, ticks)
     axes.grid(axis="y")

@@ -7,14 +7,12 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -122,9 +120,8 @@ class Drawing(Figure):
         rest = re.sub(r'<g id="\w+_\d+"', "<g", rest)
         # Users' text lies between the tags, and is left alone.
         rest = re.sub(r"<[^>]*>", lambda tag: _compact(tag[0], prefix), rest)
-        return f"<svg {opening[opening.index('viewBox') :].partition(' xmlns')[0]}>" + re.sub(
-            r">\n\s*", ">", rest
-        )
+        view_box = opening[opening.index("viewBox") :].partition(" xmlns")[0]
+        return f"<svg {view_box}>" + re.sub(r">\n\s*", ">", rest)
 
 
 def _compact(tag: str, prefix: str) -> str:
@@ -135,10 +132,9 @@ def _compact(tag: str, prefix: str) -> str:
 def save_figure(figure: Figure, path: Path) -> None:
     """Write a figure as SVG, PDF or PNG, as the name of the file says."""
     kind = choose(path.suffix.lstrip("."), FORMATS, "format of figure")
+    dpi = min(_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
     with atomic_file(path) as scratch:
-        figure.savefig(
-            scratch, format=kind, dpi=min(_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
-        )
+        figure.savefig(scratch, format=kind, dpi=dpi)
 
 
 def short_names(names: Sequence[str], most: int) -> list[str]:
@@ -157,56 +153,52 @@ def text_width(texts: Sequence[str], size: float = 9) -> float:
     return max(map(len, texts), default=0) * size * 0.62 / 72
 
 
-def log_scale(axis: Axis, low: float, high: float) -> None:
-    """Give an axis a logarithmic scale from ``low`` to ``high``, labelled with plain numbers."""
-    axes = axis.axes
-    name, length = ("x", axes.bbox.width) if axis is axes.xaxis else ("y", axes.bbox.height)
-    axes.set(**{f"{name}scale": "log", f"{name}lim": (low, high)})
-    per_decade = length / axes.figure.dpi / math.log10(high / low)
+def log_scale(axes: Axes, low: float, high: float) -> None:
+    """Make the horizontal axis logarithmic, with the most round numbers whose labels stay apart."""
+    axes.set(xscale="log", xlim=(low, high))
+    inches_per_decade = axes.bbox.width / axes.figure.dpi / math.log10(high / low)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    # The densest ladder of round numbers whose labels stay apart.
-    for steps, stride in [
-        ((1, 2, 5), 1),
-        ((1, 3), 1),
-        *(((1,), stride) for stride in range(1, len(powers) + 1)),
-    ]:
+    ladders = [((1, 2, 5), 1), ((1, 3), 1), *(((1,), stride) for stride in range(1, len(powers) + 1))]
+    for steps, stride in ladders:
         ticks = [step * 10.0**power for power in powers if power % stride == 0 for step in steps]
         ticks = [tick for tick in ticks if low <= tick <= high]
         labels = [significant(tick, 1) for tick in ticks]
-        room = text_width(labels) + 0.08 if name == "x" else 0.3
-        if all(math.log10(upper / lower) * per_decade >= room for lower, upper in pairwise(ticks)):
+        gaps = np.diff(np.log10(ticks)) * inches_per_decade
+        if all(gaps >= text_width(labels) + 0.08):
             break
-    axis.set_minor_locator(NullLocator())
-    axis.set_ticks(ticks, labels)
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xticks(ticks, labels)
 
 
-def state_legend(holder: Figure | Axes, labels: Sequence[str], ring: str = "", **options: Any) -> None:
-    """Add a legend of the states' marks, and of a ring if that is named. The options are matplotlib's."""
-    handles = [
-        Line2D([], [], linestyle="", marker=marker(state), color=colour(state), ms=7, mew=0)
+def legend_height(labels: Sequence[str], width: float) -> float:
+    """Return the inches that a legend takes in a figure of this width."""
+    return 0.2 * _legend_rows(labels, width)
+
+
+def _legend_rows(labels: Sequence[str], width: float) -> int:
+    return math.ceil(len(labels) / max(int(width / (text_width(labels) + 0.42)), 1))
+
+
+def state_legend(figure: Figure, labels: Sequence[str], *, ring: bool = False, bottom: float = 0) -> None:
+    """Add a legend of the states' marks, so many inches up. With ``ring``, the last label is that of a ring."""
+    marks = [
+        Line2D([], [], ls="", marker=marker(state), color=colour(state), ms=7, mew=0)
         for state in range(len(labels))
     ]
     if ring:
-        handles.append(Line2D([], [], linestyle="", marker="o", ms=5.5, mfc="white", mec=MUTED))
-    names = [*labels, ring][: len(handles)]
-    options.setdefault("handletextpad", 0.1)
-    holder.legend(handles, names, **options)
-
-
-def legend_rows(labels: Sequence[str], width: float) -> tuple[int, int]:
-    """Return the rows and the columns of a legend that fits ``width`` inches. A row is 0.2 inches high."""
-    rows = math.ceil(len(labels) / max(int(width / (text_width(labels) + 0.42)), 1))
-    return rows, math.ceil(len(labels) / rows)
+        marks[-1] = Line2D([], [], ls="", marker="o", ms=5.5, mfc="white", mec=MUTED)
+    columns = math.ceil(len(labels) / _legend_rows(labels, figure.get_figwidth()))
+    anchor = 0.5, bottom / figure.get_figheight()
+    figure.legend(marks, labels, loc="lower center", bbox_to_anchor=anchor, ncols=columns, handletextpad=0.1)
 
 
 def legend_figure(
     labels: Sequence[str], width: float, height: float, *, left: float, right: float, top: float = 0.1
 ) -> tuple[Drawing, Axes]:
     """Make a figure whose axes end ``height`` inches from the top, above an axis label and a legend of states."""
-    rows, columns = legend_rows(labels, width)
-    below = 0.65 + 0.2 * rows
+    below = 0.65 + legend_height(labels, width)
     figure = Drawing(width, height + below)
-    state_legend(figure, labels, loc="lower center", ncols=columns)
+    state_legend(figure, labels)
     return figure, figure.inset(left, below, right, top)
 
 
@@ -226,10 +218,10 @@ def label_rows(axes: Axes, labels: Sequence[str], places: Sequence[float] | None
 
 
 def row_figure(
-    labels: Sequence[str], step: float, places: Sequence[float] | None = None
+    labels: Sequence[str], step: float, places: Sequence[float] | None = None, width: float = NARROW
 ) -> tuple[Drawing, Axes]:
-    """Make a narrow figure with a named row every ``step`` inches, and room below for an axis with its label."""
-    figure = Drawing(NARROW, 0.55 + step * (1.4 + (len(labels) - 1 if places is None else max(places))))
+    """Make a figure with a named row every ``step`` inches, and room below for an axis with its label."""
+    figure = Drawing(width, 0.55 + step * (1.4 + (len(labels) - 1 if places is None else max(places))))
     axes = figure.inset(text_width(labels) + 0.2, 0.5, 0.25, 0.05)
     label_rows(axes, labels, places)
     axes.grid(axis="x")
@@ -250,7 +242,7 @@ def draw_intervals(
     """
     shown = [value for value in (*values.ravel(), *include) if 0 < value < math.inf] or [1]
     limits = max(min(shown), max(shown) / 1e8) / 2, max(shown) * 2
-    log_scale(axes.xaxis, *limits)
+    log_scale(axes, *limits)
     (centre, low, high), heights = np.clip(values, *limits).T, np.array(places)
     marks = np.zeros(len(names), int) if states is None else np.array(states)
     for mark in np.unique(marks).tolist():

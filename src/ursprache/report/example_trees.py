@@ -8,7 +8,7 @@ from ursprache.core.errors import choose
 from ursprache.core.forest import Forest, clade_sums, path_sums
 from ursprache.core.study import Study
 from ursprache.models.model import modelled_trait
-from ursprache.report.drawing import WIDE, Drawing, legend_rows, state_legend, styled
+from ursprache.report.drawing import WIDE, Drawing, legend_height, state_legend, styled
 from ursprache.report.palette import FAINT, MUTED, colour, marker
 from ursprache.report.phrases import shorten
 
@@ -21,13 +21,12 @@ def example_trees(study: Study, family: str, count: int = 3) -> Drawing:
     number = study.trees.names.index(choose(family, study.trees.names, "tree"))
     trees = [forest.tree(number) for forest in study.trees.forests[:count]]
     labels = [shorten(name, 24) for name in modelled_trait(study).states]
-    rows, columns = legend_rows(labels, WIDE)
-    below, width = 0.65 + 0.2 * rows, WIDE / len(trees)
+    below, width = 0.65 + legend_height(labels, WIDE), WIDE / len(trees)
     figure = Drawing(WIDE, below + 0.3 + 0.125 * min(len(trees[0].tips), _MOST_NAMES))
     for place, tree in enumerate(trees):
         axes = figure.inset(place * width + 0.1, below, WIDE - (place + 1) * width + 1.1, 0.1)
         _draw_tree(axes, tree, study)
-    state_legend(figure, labels, loc="lower center", ncols=columns)
+    state_legend(figure, labels)
     return figure
 
 
@@ -42,9 +41,7 @@ def _draw_tree(axes: Axes, tree: Forest, study: Study) -> None:
     for node in tree.tips:
         states, place = np.flatnonzero(allowed[tree.language[node]]).tolist(), (across[node], down[node])
         shade = colour(states[0]) if len(states) == 1 else FAINT
-        axes.plot(
-            *place, marker=marker(states[0]), color=shade, markersize=4.5, markeredgewidth=0, clip_on=False
-        )
+        axes.plot(*place, marker=marker(states[0]), color=shade, ms=4.5, mew=0, clip_on=False)
         if len(tree.tips) <= _MOST_NAMES:
             name = shorten(study.languages.name[tree.language[node]], 18)
             axes.text(*place, f"  {name}", size=7, va="center")

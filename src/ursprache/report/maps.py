@@ -1,6 +1,7 @@
 """Maps of the languages, in the Equal Earth projection."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import Languages
 from ursprache.core.trait import Trait
 from ursprache.core.words import counted
-from ursprache.report.drawing import WIDE, Drawing, legend_rows, short_names, state_legend, styled
+from ursprache.report.drawing import WIDE, Drawing, legend_height, short_names, state_legend, styled
 from ursprache.report.html import asset
 from ursprache.report.palette import COLOURS, LAND, MUTED, colour, marker
 from ursprache.report.sections.input import placed_rows
@@ -51,11 +52,6 @@ def project(latitude: Floats, east: Floats) -> Floats:
     return np.stack([x, _EQUAL_EARTH(angle)], axis=-1)
 
 
-def _has_rings(trait: Trait) -> bool:
-    """Tell whether any language has one of several states, which a map shows as a ring."""
-    return bool((trait.has_value & (trait.allowed.sum(axis=1) > 1)).any())
-
-
 def choose_view(languages: Languages, rows: Ints) -> View:
     """Show the world from the Pacific, or only the region of the languages if they keep to one."""
     if not len(rows):
@@ -73,52 +69,40 @@ def choose_view(languages: Languages, rows: Ints) -> View:
 
 
 @styled()
-def language_map(languages: Languages, trait: Trait, *, legend: bool = True) -> Drawing:
-    """Draw each language in the colour of its state."""
-    view = choose_view(languages, placed_rows(languages, trait))
-    figure, axes = map_figure(view, trait, legend, with_rings=True)
-    draw_languages(figure, axes, view, languages, trait)
-    placed = len(placed_rows(languages, trait))
-    caption = f"{counted(placed, 'language')} by state. Point at one for its name. "
-    if _has_rings(trait):
-        caption += "A ring is a language with one of several states. "
-    if unplaced := int(trait.has_value.sum()) - placed:
-        caption += f"Without coordinates: {unplaced:,} more. "
-    return figure.captioned(f"{caption}Land from Natural Earth.")
-
-
-def draw_languages(figure: Drawing, axes: Axes, view: View, languages: Languages, trait: Trait) -> None:
-    """Draw the land and the languages, those in rare states on top. One with several states is a ring."""
+def language_map(
+    languages: Languages, trait: Trait, *, legend: bool = True, margins: tuple[float, float] = (0, 0)
+) -> Drawing:
+    """Draw each language in the colour of its state, those in rare states on top. One with several is a ring."""
     rows = placed_rows(languages, trait)
-    points, allowed = map_points(languages, rows, view.centre), trait.allowed[rows]
-    is_certain, size = allowed.sum(axis=1) == 1, float(np.clip(160 / np.sqrt(len(rows)), 3.2, 7))
-    draw_land(axes, view)
+    view, allowed = choose_view(languages, rows), trait.allowed[rows]
+    points, is_certain = map_points(languages, rows, view.centre), allowed.sum(axis=1) == 1
+    figure, axes = land_map(view, trait.states if legend else (), not is_certain.all(), margins)
+    size = float(np.clip(160 / np.sqrt(len(rows)), 3.2, 7))
     axes.plot(*points[~is_certain].T, "o", ms=0.8 * size, mfc="white", mec=MUTED, mew=0.7)
     for state in np.argsort(-trait.counts, kind="stable").tolist():
         draw_marks(axes, points[is_certain & allowed[:, state]], state, size, "white")
     figure.hints.append((axes, points, [language_hint(languages, trait, row) for row in rows.tolist()]))
+    caption = f"{counted(len(rows), 'language')} by state. Point at one for its name. "
+    if not is_certain.all():
+        caption += "A ring is a language with one of several states. "
+    if unplaced := int(trait.has_value.sum()) - len(rows):
+        caption += f"Without coordinates: {unplaced:,} more. "
+    return figure.captioned(f"{caption}Land from Natural Earth.")
 
 
-def legend_labels(trait: Trait) -> list[str]:
-    """Return the labels of a map's legend: the states, and last the ring."""
-    return [*short_names(trait.states, 40), "several"]
-
-
-def map_legend(figure: Drawing, trait: Trait, with_rings: bool, **options: object) -> None:
-    """Name the states, and the ring if any language has several."""
-    *states, ring = legend_labels(trait)
-    state_legend(figure, states, ring if with_rings and _has_rings(trait) else "", **options)
-
-
-def map_figure(view: View, trait: Trait, legend: bool, with_rings: bool) -> tuple[Drawing, Axes]:
-    """Make an empty figure of the view's shape, with any legend below."""
-    rows, columns = legend_rows(legend_labels(trait), WIDE)
-    below = 0.2 * (rows + 1) if legend else 0
-    figure = Drawing(WIDE, WIDE * view.aspect + below)
+def land_map(
+    view: View, states: Sequence[str], ring: bool = False, margins: tuple[float, float] = (0, 0)
+) -> tuple[Drawing, Axes]:
+    """Draw the land, above a legend of any ``states``. The ``margins`` are free inches below and above."""
+    labels = short_names([*states, "several"] if ring else states, 40)
+    below = margins[0] + (legend_height(labels, WIDE) + 0.2 if states else 0)
+    figure = Drawing(WIDE, below + WIDE * view.aspect + margins[1])
     figure.shrinks = True
-    if legend:
-        map_legend(figure, trait, with_rings, loc="lower center", ncols=columns)
-    return figure, figure.inset(0, below, 0, 0)
+    if states:
+        state_legend(figure, labels, ring=ring, bottom=margins[0])
+    axes = figure.inset(0, below, 0, margins[1])
+    _draw_land(axes, view)
+    return figure, axes
 
 
 def map_points(languages: Languages, rows: Ints, centre: float) -> Floats:
@@ -144,7 +128,7 @@ def _land() -> list[Floats]:
     return [np.reshape(ring, (-1, 2)).cumsum(axis=0) / stored["steps_per_degree"] for ring in stored["rings"]]
 
 
-def draw_land(axes: Axes, view: View) -> None:
+def _draw_land(axes: Axes, view: View) -> None:
     """Draw each mass of land whole: on the side of the cut where most of it lies, and for a region on both."""
     rings = [
         ring - (view.centre + 360 * round((ring[:, 0].mean() - view.centre) / 360), 0) for ring in _land()

@@ -33,9 +33,7 @@ def split_half_figure(pairs: pd.DataFrame) -> Drawing:
     figure = Drawing(NARROW, 3.2)
     axes, heights = figure.inset(1.1, 0.55, 0.25, 0.1), np.linspace(-0.25, 0.25, len(pairs))
     for row, column in enumerate(_HALVES):
-        axes.plot(
-            pairs[column], row + heights, "o", color=ACCENT, alpha=0.45, markersize=4, markeredgewidth=0
-        )
+        axes.plot(pairs[column], row + heights, "o", color=ACCENT, alpha=0.45, ms=4, mew=0)
         axes.vlines(pairs[column].mean(), row - 0.36, row + 0.36, color=ACCENT, linewidth=2)
     axes.set_yticks(range(len(_HALVES)), list(_HALVES.values()))
     axes.set(xlabel="Correlation between two halves", xlim=(None, 1), ylim=(len(_HALVES) - 0.5, -0.5))

@@ -48,7 +48,7 @@ def _parts(document: Document, width: int) -> Iterator[list[Text | Grid]]:
 
 def _pieces(block: str | Code | Table, width: int) -> list[Text | Grid]:
     if isinstance(block, Code):
-        return [Text(f"  {brief_text(block.text)}", no_wrap=True)]
+        return [Text(brief_text(block.text), no_wrap=True)]
     if isinstance(block, str):
         return [_text(block)]
     pieces: list[Text | Grid] = [_text(strong(block.title)), _grid(block, width), _text(block.footnote)]

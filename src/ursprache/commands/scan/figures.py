@@ -1,13 +1,15 @@
 """The figures of a scan, drawn from its summary."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from matplotlib.collections import LineCollection
 
 from ursprache.commands.scan.rows import Row, Summary, label, legend, marks, ranked, subject
 from ursprache.core.errors import UrspracheError
-from ursprache.report.drawing import NARROW, WIDE, Drawing, log_scale, styled, text_width
+from ursprache.report.drawing import NARROW, WIDE, Drawing, draw_intervals, log_scale, row_figure, styled
 from ursprache.report.numbers import decimal, rate_unit, with_span
 from ursprache.report.palette import ACCENT, FAINT, INK, MUTED
 from ursprache.report.phrases import shorten
@@ -15,6 +17,10 @@ from ursprache.report.phrases import shorten
 MOST_NAMED = 40
 """A ranking of more traits than this shows only its two ends, and a network of more only their IDs."""
 MOST_EDGES = 200
+_SCATTERS = {
+    "commonest_share": ("Share of the commonest state", "Lopsided traits lie high."),
+    "signal": ("Signal", "Traits that descent explains well lie high."),
+}
 
 
 @styled()
@@ -26,38 +32,32 @@ def ranking_figure(summary: Summary) -> Drawing:
     if left_out:
         shown = rows[: MOST_NAMED // 2] + rows[-MOST_NAMED // 2 :]
         places[MOST_NAMED // 2 :] += 1.6
-    names = [shorten(label(row["trait"], row["name"]), 70) + marks(row) for row in shown]
-    low, rate, high = (_rates(shown, column) for column in ("rate_low", "rate", "rate_high"))
-    figure = Drawing(WIDE, 0.8 + 0.2 * (places[-1] + 1))
-    axes = figure.inset(0.25 + 0.9 * text_width(names, 8), 0.5, 0.2, 0.1)
-    axes.hlines(places, low, high, color=ACCENT, linewidth=1.2, alpha=0.55)
-    axes.plot(rate, places, "o", color=ACCENT, markersize=4)
-    axes.set_yticks(places, names, fontsize=8)
-    axes.set(ylim=(places[-1] + 0.7, -0.7), xlabel=f"Changes {rate_unit(summary['dated'])}")
-    axes.tick_params(axis="y", length=0)
-    axes.grid(axis="x")
-    log_scale(axes.xaxis, low.min() / 1.3, max(high.max(), rate.max()) * 1.3)
+    names = [shorten(label(row["trait"], row["name"]), 66) + marks(row) for row in shown]
+    figure, axes = row_figure(names, 0.2, places.tolist(), WIDE)
+    values = np.column_stack([_rates(shown, column) for column in ("rate", "rate_low", "rate_high")])
+    draw_intervals(axes, places.tolist(), values, None, [label(row["trait"], row["name"]) for row in shown])
+    axes.set_xlabel(f"Changes {rate_unit(summary['dated'])}")
     if left_out:
         middle, box = MOST_NAMED // 2 + 0.3, {"color": "white"}
         axes.axhline(middle, color=MUTED, linewidth=0.6, linestyle=":")
         options = {"ha": "center", "va": "center", "color": MUTED, "transform": axes.get_yaxis_transform()}
         axes.text(0.5, middle, f"{left_out:,} more in between", bbox=box, **options)  # type: ignore[arg-type]
-    figure.hints.append((axes, np.column_stack([rate, places]), list(map(_hint, shown))))
     return figure.captioned(
         f"Expected changes, with 95% intervals. The most stable trait is at the top. {legend(rows)}"
     )
 
 
 @styled()
-def scatter_figure(summary: Summary, column: str, title: str, caption: str) -> Drawing:
+def scatter_figure(summary: Summary, column: str) -> Drawing:
     """Draw each trait's rate against another of its columns."""
+    title, caption = _SCATTERS[column]
     rows, figure = _fitted(summary), Drawing(NARROW, 3.4)
     axes, rates = figure.inset(0.7, 0.5, 0.15, 0.1), _rates(rows, "rate")
     points = np.column_stack([rates, [row[column] for row in rows]])
     axes.plot(*points.T, "o", color=ACCENT, markersize=4, alpha=0.65, markeredgewidth=0)
     axes.set(xlabel=f"Changes {rate_unit(summary['dated'])}", ylabel=title)
     axes.grid()
-    log_scale(axes.xaxis, rates.min() / 1.5, rates.max() * 1.5)
+    log_scale(axes, rates.min() / 1.5, rates.max() * 1.5)
     figure.hints.append((axes, points, list(map(_hint, rows))))
     return figure.captioned(caption)
 
@@ -146,13 +146,9 @@ def _hint(row: Row) -> str:
     return f"{row['trait']}\n{row['name']}\nRate {rate}"
 
 
-FIGURES = {
+FIGURES: dict[str, Callable[[Summary], Drawing]] = {
     "ranking": ranking_figure,
     "network": network_figure,
-    "shares": lambda summary: scatter_figure(
-        summary, "commonest_share", "Share of the commonest state", "Lopsided traits lie high."
-    ),
-    "signals": lambda summary: scatter_figure(
-        summary, "signal", "Signal", "Traits that descent explains well lie high."
-    ),
+    "shares": partial(scatter_figure, column="commonest_share"),
+    "signals": partial(scatter_figure, column="signal"),
 }

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ursprache.core.words import counted
 from ursprache.report.blocks import Block, Code, Document, Section
-from ursprache.report.phrases import by_view
+from ursprache.report.phrases import aside, by_view, joined
 
 if TYPE_CHECKING:
     from ursprache.commands.simulate.command import Simulation
@@ -31,7 +31,7 @@ def describe(simulation: "Simulation") -> Document:
 
     blocks: list[Block] = []
     if simulation.folder is not None:
-        blocks.append("The truth is in true_roots.csv and true_rates.csv. To fit it:")
-        blocks.append(Code(by_view(brief=command(simulation.folder), page=command(Path()))))
+        blocks.append(joined("The truth is in true_roots.csv and true_rates.csv.", aside(" To fit it:")))
+        blocks.append(Code(by_view(brief=f"To fit it: {command(simulation.folder)}", page=command(Path()))))
     title = f"{traits} for {counted(len(simulation.traits), 'language')} in {families}"
     return Document(title, sections=[Section("Files", blocks)])

@@ -3,16 +3,10 @@
 from collections.abc import Callable
 
 from ursprache.analysis.findings import Findings
-from ursprache.commands.fit.figures import dynamics
-from ursprache.commands.fit.figures.ancestors import (
-    MOST_FAMILIES,
-    ancestor_figure,
-    draw_ancestors,
-    tree_figure,
-)
+from ursprache.commands.fit.figures import ancestors, dynamics
 from ursprache.commands.fit.figures.contact import contact_map
 from ursprache.report import maps
-from ursprache.report.drawing import WIDE, Drawing, legend_rows, styled, text_width
+from ursprache.report.drawing import WIDE, Drawing, styled, text_width
 from ursprache.report.phrases import shorten
 from ursprache.report.sections.input import placed_rows
 from ursprache.report.sections.methods import describe_sample
@@ -21,22 +15,17 @@ from ursprache.report.sections.methods import describe_sample
 @styled()
 def overview_figure(fit: Findings) -> Drawing:
     """Draw the map above the main changes and the ancestors."""
-    languages, trait = fit.study.languages, fit.trait
-    view = maps.choose_view(languages, placed_rows(languages, trait))
-    rows, columns = legend_rows(maps.legend_labels(trait), WIDE)
-    lower, legend = 3.3, 0.2 * rows + 0.3
-    height = lower + legend + WIDE * view.aspect + 0.4
-    figure = Drawing(WIDE, height)
-    maps.draw_languages(figure, figure.inset(0, lower + legend, 0, 0.4), view, languages, trait)
-    maps.map_legend(
-        figure, trait, True, loc="lower center", ncols=columns, bbox_to_anchor=(0.5, (lower + 0.15) / height)
-    )
+    lower = 3.3
+    figure = maps.language_map(fit.study.languages, fit.trait, margins=(lower + 0.1, 0.4))
+    height = figure.get_figheight()
     dynamics.draw_flows(figure, figure.inset(0, 0, WIDE / 2 + 0.4, height - lower + 0.2), fit)
-    names = [shorten(name, 24) for name in fit.roots.index[:MOST_FAMILIES]]
-    bottom = 0.5 + 0.2 * (MOST_FAMILIES - len(names))
-    draw_ancestors(figure.inset(WIDE / 2 + text_width(names), bottom, 0.3, height - lower + 0.35), fit)
+    names = [shorten(name, 24) for name in fit.roots.index[: ancestors.MOST_FAMILIES]]
+    bottom = 0.5 + 0.2 * (ancestors.MOST_FAMILIES - len(names))
+    ancestors.draw_ancestors(
+        figure.inset(WIDE / 2 + text_width(names), bottom, 0.3, height - lower + 0.35), fit
+    )
     titles = {
-        f"{shorten(trait.name, 60)}: {describe_sample(fit)}": (0.25, height - 0.3),
+        f"{shorten(fit.trait.name, 60)}: {describe_sample(fit)}": (0.25, height - 0.3),
         "The main changes": (0.25, lower - 0.2),
         "What the ancestors had": (WIDE / 2, lower - 0.2),
     }
@@ -54,8 +43,8 @@ FIGURES: dict[str, Callable[..., Drawing]] = {
     "forecast": dynamics.forecast_figure,
     "families": dynamics.family_figure,
     "contact": contact_map,
-    "ancestors": ancestor_figure,
-    "tree": tree_figure,
+    "ancestors": ancestors.ancestor_figure,
+    "tree": ancestors.tree_figure,
 }
 
 

@@ -29,8 +29,7 @@ def contact_map(fit: Findings, *, legend: bool = True) -> Drawing:
     languages, trait = fit.study.languages, fit.study.traits[0]
     rows = placed_rows(languages, trait)
     view = maps.choose_view(languages, rows)
-    figure, axes = maps.map_figure(view, trait, legend, with_rings=False)
-    maps.draw_land(axes, view)
+    figure, axes = maps.land_map(view, trait.states if legend else ())
     _draw_field(axes, view, fit, rows)
 
     borrowed = fit.prediction.borrowed[:, 0]

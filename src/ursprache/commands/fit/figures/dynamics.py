@@ -13,16 +13,15 @@ from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled
 from ursprache.commands.fit.sections.dynamics import free_rates
 from ursprache.core.errors import UrspracheError
+from ursprache.report.curves import state_curves
 from ursprache.report.drawing import (
     NARROW,
     Drawing,
     draw_intervals,
-    legend_figure,
     ratio_figure,
     row_figure,
     short_names,
     styled,
-    time_ticks,
 )
 from ursprache.report.numbers import duration_unit, percent, rate_unit
 from ursprache.report.palette import COLOURS, FAINT, colour, marker
@@ -155,23 +154,12 @@ def rate_figure(fit: Findings) -> Drawing:
 @styled()
 def forecast_figure(fit: Findings) -> Drawing:
     """Draw each state's expected share of languages from today on."""
-    table, labels = fit.forecast(steps=40), short_names(fit.states, 48)
-    figure, axes = legend_figure(labels, NARROW, 2.45, left=0.55, right=0.3)
-    for state in range(len(labels)):
-        time, mean, low, high = table[state :: len(labels)][["time", "mean", "low", "high"]].to_numpy(float).T
-        if len(labels) > len(COLOURS):
-            axes.plot(
-                time, mean, color=colour(state), lw=1, marker=marker(state), markevery=(state % 10, 10), ms=4
-            )
-        else:
-            axes.plot(time, mean, color=colour(state), linewidth=1.8)
-            axes.fill_between(time, low, high, color=colour(state), alpha=0.15, linewidth=0)
-    axes.set(xlim=(0, table["time"].max()), ylim=(0, None))
-    axes.set_xlabel(f"{duration_unit(fit.study.trees.dated).capitalize()} from today")
-    time_ticks(axes, 4)
+    table, label = fit.forecast(steps=40), f"{duration_unit(fit.study.trees.dated).capitalize()} from today"
+    figure = state_curves(table, "time", label, "mean")
+    axes, highest = figure.axes[0], table["high" if len(fit.states) <= len(COLOURS) else "mean"].max()
+    axes.set(ylim=(0, 1.05 * highest), ylabel="")
     axes.yaxis.set(major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]), major_formatter=PercentFormatter(1, 0))
-    axes.grid(axis="y")
-    bands = ", with 95% intervals" if len(labels) <= len(COLOURS) else ""
+    bands = ", with 95% intervals" if len(fit.states) <= len(COLOURS) else ""
     return figure.captioned(
         f"The expected share of languages in each state if these rates hold{bands}. It leaves out the spread and "
         "the death of languages."

@@ -20,7 +20,7 @@ from ursprache.report.blocks import (
     page_only,
 )
 from ursprache.report.numbers import percent, probability, share_span, significant, with_error
-from ursprache.report.phrases import aside, strong
+from ursprache.report.phrases import by_view, strong
 from ursprache.report.sections.convergence import convergence_blocks, estimate_columns
 
 
@@ -32,7 +32,10 @@ def checks_section(fit: Findings) -> Section:
         convergence_blocks(fit),
         Table("Further parameters", {"Parameter": others["quantity"], **estimate_columns(others)}),
         Heading("Does the model fit?"),
-        aside("New data is simulated from the fitted model, on the same trees, and compared with the real."),
+        by_view(
+            brief=strong("Model check"),
+            page="The model check simulates new data from the fit, on the same trees, and compares it with the real.",
+        ),
         Bullets(fit.check.sentences),
         _comparisons(fit),
     ]
