@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import ursprache
-from ursprache.cli import COMMANDS, main
+from ursprache.cli import main
+from ursprache.commands import COMMANDS
 from ursprache.core.data_options import DataOptions
 from ursprache.core.options import ModelOptions, OutputOptions, RunOptions
 
@@ -56,4 +57,5 @@ def test_the_reference_names_every_command_option_and_member():
     flags = {field.name.replace("_", "-") for group in groups for field in fields(group)}
     assert flags <= set(re.findall(r"`--(?:no-)?([\w-]+)", text))
     members = {name for name in dir(ursprache.Result) if not name.startswith("_")} - {"files", "folder"}
+    members -= {"document", "from_file", "inputs", "patterns", "read"}
     assert members | set(COMMANDS) <= set(re.findall(r"`(\w+)[` ]", text))

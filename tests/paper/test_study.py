@@ -117,7 +117,7 @@ def test_the_paper_s_edition_gives_682_languages_and_its_ten_features(shared_dat
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"trait": "83A"}, "sets its own trait"),
+        ({"trait": "83A"}, "Unknown option 'trait' for paper"),
         ({"quik": True}, "Did you mean 'quick'"),
         ({"sampler": "gibbs"}, "Unknown sampler"),
         ({"workers": 0}, "--workers"),

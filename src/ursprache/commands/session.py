@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 
 from ursprache.commands.outcome import Outcome, store
 from ursprache.core.errors import UrspracheError
-from ursprache.core.files import NEW_FOLDER
 from ursprache.runs.destination import SAMPLED, Destination, claim
 from ursprache.runs.journal import Journal
 from ursprache.runs.workers import Workers, open_workers
@@ -94,8 +93,13 @@ def inputs_of(options: object) -> list[Path]:
 
 
 def _rescue(result: Outcome) -> str:
-    for place in (NEW_FOLDER, None):
-        with suppress(UrspracheError, OSError):
-            folder = result.save(place or tempfile.mkdtemp(prefix=f"ursprache-{result.kind}-"), report=False)
-            return f"The result is kept in {folder} instead."
+    """Save to a new folder beside the other results, or else to a temporary one, and say what came of it."""
+    with suppress(UrspracheError):
+        return f"The result is kept in {result.save(report=False)} instead."
+    with suppress(UrspracheError, OSError):
+        folder = Path(tempfile.mkdtemp(prefix=f"ursprache-{result.kind}-"))
+        try:
+            return f"The result is kept in {result.save(folder, report=False)} instead."
+        except UrspracheError:
+            folder.rmdir()
     return "It could not be kept anywhere else."

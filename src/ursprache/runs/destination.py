@@ -38,16 +38,20 @@ class Destination:
     Attributes:
         kind: Of the result that goes there.
         inputs: The files and folders that the run reads.
+        earlier: The summary that the folder held when it was claimed. Only that result may be overwritten.
     """
 
     folder: Path
     kind: str
     overwrite: bool
     inputs: Sequence[Path]
+    earlier: Mapping[str, Any]
 
     def check(self, patterns: Iterable[str]) -> set[str]:
         """Refuse a result whose files match these patterns if it would do harm. Return the files that it replaces."""
-        folder, stored = self.folder, read_summary(self.folder).get("kind")
+        folder, stored = self.folder, self.earlier.get("kind")
+        if read_summary(folder) != self.earlier:
+            raise UrspracheError(f"Another run has written to {folder} in the meantime.")
         if stored not in (None, self.kind) and self.kind not in SAMPLED:
             raise UrspracheError(
                 f"{folder} holds the result of {stored}. Give another --out, such as {folder / self.kind}."
@@ -75,7 +79,7 @@ class Destination:
     def add(self, files: Mapping[str, Writer]) -> None:
         """Write files that belong to no result of their own, and record that Ursprache wrote them."""
         added = added_files(self.folder)
-        self._check_names(files, added | result_files(self.folder), files)
+        self._check_names(files, added | result_files(self.folder), ())
         with atomic_folder(self.folder, last=ADDED) as scratch:
             _write_all(files, scratch)
             digests = {name: file_digest(self.folder / name) for name in added}
@@ -113,7 +117,7 @@ def claim(out: Location, kind: str, overwrite: bool, inputs: Sequence[Path] = ()
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
             _lock(folder, cleanup)
-        yield Destination(folder, kind, overwrite, inputs)
+        yield Destination(folder, kind, overwrite, inputs, read_summary(folder))
 
 
 def check_file(path: Path, overwrite: bool, inputs: Sequence[Path] = ()) -> None:
@@ -121,7 +125,7 @@ def check_file(path: Path, overwrite: bool, inputs: Sequence[Path] = ()) -> None
     _check_parents(path)
     _check_not_input(path, inputs, with_folders=False)
     for folder in path.resolve().parents[:2]:
-        if path.resolve().relative_to(folder).as_posix() in result_files(folder):
+        if path.resolve().relative_to(folder).as_posix() in read_summary(folder).get("files", ()):
             raise UrspracheError(f"{path} is part of a finished result. Give another --out.")
     if path.is_dir():
         raise UrspracheError(f"{path} is a folder, but is named like a file. Give another --out.")
@@ -184,8 +188,6 @@ def _lock(folder: Path, cleanup: ExitStack) -> None:
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        cleanup.pop_all()
-        os.close(descriptor)
         raise UrspracheError(
             f"Another run is writing to {folder}. Wait for it, or give another --out."
         ) from None

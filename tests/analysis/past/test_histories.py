@@ -167,7 +167,7 @@ def exported():
         tree = tree.replace(f"{letter}:", "'" + label.replace("'", "''") + "':")
     data = {"language": labels, "family": ["All"] * 7, "t": [states[state] for state in "xyxzzzy"]}
     result = ursprache.fit(**on_trees(tree, data, rates=rate_table(RATES.to_numpy(), states.values())))
-    return histories(result, count=6, out="maps")
+    return histories(result, count=6, out="maps").drawn
 
 
 def test_the_nexus_trees_hold_the_histories(exported):

@@ -54,7 +54,7 @@ def test_the_command_ranks_folders_and_says_which_lack_evidence(table, capsys):
         (["slow"], "two or more"),
         (["slow", "slow"], "named twice"),
         (["slow", "nowhere"], "no fitted model"),
-        (["slow", "fast", "--out", "slow", "--overwrite"], "holds one of the runs"),
+        (["slow", "fast", "--out", "slow", "--overwrite"], "holds the result of fit"),
     ]:
         assert main(["compare", *words]) == 2
         assert message in capsys.readouterr().err

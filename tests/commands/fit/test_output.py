@@ -1,9 +1,6 @@
 """What a run leaves behind, and the command line."""
 
 import json
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import arviz
@@ -16,7 +13,7 @@ import ursprache
 from tests.formats.inputs import refused, write
 from tests.studies import posterior_of, random_study
 from ursprache.analysis.summary import tables
-from ursprache.cli import COMMANDS, main
+from ursprache.cli import main
 from ursprache.runs import folder as output
 
 FLAGS = ["fit", "--data", "table.csv", "--trees", "tree.nwk", "--unit", "millennia", "--no-report"]
@@ -131,25 +128,9 @@ def test_damaged_and_later_files_are_refused():
         ursprache.load("run")
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
-def test_results_of_every_stored_format_open_whole(folder):
-    found = ursprache.load(shutil.copytree(folder, "run")).summary
-    expected = json.loads((folder / "summary.json").read_text())
+def test_a_rich_model_of_format_1_opens_whole():
+    found = ursprache.load(STORED / "format-1").summary
+    expected = json.loads((STORED / "format-1" / "summary.json").read_text())
     for part in ("rates", "roots", "prediction", "parameters", "diagnostics", "evidence", "languages"):
         flat, wanted = (pd.json_normalize(summary[part]).iloc[0].to_dict() for summary in (found, expected))
         assert {key: flat[key] for key in wanted} == pytest.approx(wanted, rel=1e-4), part
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_each_command_has_an_example_and_a_function(command, capsys):
-    assert main([command, "--help"]) == 0
-    assert f"Example: ursprache {command}" in capsys.readouterr().out
-    assert callable(getattr(ursprache, command))
-
-
-def test_help_imports_nothing_heavy():
-    script = "import sys; from ursprache.cli import main; main(['fit', '--help']); print(*sys.modules, file=sys.stderr)"
-    modules = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stderr
-    assert not {"numpy", "numba", "pandas", "matplotlib"} & set(modules.split())

@@ -6,6 +6,7 @@ import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import dask.config
 import numpy as np
@@ -95,6 +96,22 @@ def test_a_scheduler_that_goes_away_ends_the_wait(tmp_path, monkeypatch):
         threading.Timer(0.3, local.sync, [local.scheduler.close]).start()
         with pytest.raises(UrspracheError, match="scheduler has gone"):
             list(workers.each("", abs, [1]))
+
+
+def test_a_run_that_has_lost_all_its_workers_says_so(monkeypatch, caplog):
+    counts, finished = [{}, {}, {"a": 1}, {}, {}], threading.Event()
+
+    def count_workers():
+        if len(counts) == 1:
+            finished.set()
+        return counts.pop(0)
+
+    monkeypatch.setattr(cluster, "_ROLL_CALL", 0)
+    cluster._watch_workers(SimpleNamespace(nthreads=count_workers), finished)
+    assert [message[:30] for message in caplog.messages] == [
+        "The scheduler has no workers y",
+        "The scheduler has lost all its",
+    ]
 
 
 def test_a_scheduler_that_is_not_there(monkeypatch):

@@ -2,6 +2,7 @@ import errno
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -89,11 +90,12 @@ def test_a_disk_that_fills_up_at_the_end_costs_no_job(database, jobs, monkeypatc
     def fill_up(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
+    monkeypatch.setattr(tempfile, "tempdir", str(Path.cwd()))
     options = database | {"trait": "slow", "out": "run", "workers": 1}
     for owner, name in [(pd.DataFrame, "to_csv"), (Scan, "write_report")]:
         with monkeypatch.context() as patch:
             patch.setattr(owner, name, fill_up)
-            with pytest.raises(OSError, match="No space"):
+            with pytest.raises(UrspracheError, match="No space"):
                 ursprache.scan(**options)
     Path("run/scan.csv").write_text("edited")
     assert ursprache.scan(**options).table["status"].tolist() == ["ok"]

@@ -28,7 +28,7 @@ def report(options: ReportCommand) -> Path:
     is_named = place.suffix.lower() in (".html", ".htm") and not place.is_dir()
     page = place if is_named else place / REPORT
     is_at_home = result.folder is not None and page.parent.resolve() == result.folder.resolve()
-    if not (is_at_home and page.name == REPORT and (options.overwrite or options.out is None)):
+    if not (is_at_home and page.name == REPORT):
         check_file(page, options.overwrite)
 
     files: dict[str, Writer] = {}
