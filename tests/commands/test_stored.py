@@ -16,7 +16,7 @@ STORED = Path(__file__).parents[1] / "stored"
 FOLDERS = sorted(STORED.glob("*-format-*"))
 NUMBERS = {
     "fit": ("rates", "roots", "prediction", "parameters", "diagnostics", "evidence", "sensitivity"),
-    "correlate": ("log_bayes_factor", "verdict", "odds_ratio"),
+    "correlate": ("log_bayes_factor", "error", "origins", "odds_ratio"),
     "paper": ("verdicts", "converged"),
 }
 """The parts of a summary that are worked out again from the draws and the tables."""
@@ -39,7 +39,7 @@ def assert_same_numbers(folder, kind):
     if kind in NUMBERS:
         stored = json.loads((folder / "summary.json").read_text())
         expected = leaves({part: stored[part] for part in NUMBERS[kind] if part in stored})
-        expected = {name: value for name, value in expected.items() if "/notes/" not in name}
+        expected = {name: value for name, value in expected.items() if isinstance(value, int | float)}
         assert {name: leaves(summary)[name] for name in expected} == pytest.approx(expected, rel=1e-4)
     for file in folder.glob("*.csv"):
         if kind not in NUMBERS or file.stem in ("rates", "roots", "claims", "sensitivity"):

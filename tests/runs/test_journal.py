@@ -1,4 +1,5 @@
 import errno
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,22 +15,20 @@ def square(number):
     return {"square": number**2}
 
 
+def stored(journal, name):
+    return journal.run(Workers(), "", lambda _: {"ran": True}, {name: 0})[name]
+
+
 def test_an_outcome_comes_back_exactly(tmp_path):
-    outcome = {
-        "x": 0.1 + 0.2,
-        "n": np.int64(3),
-        "deep": [{"a": np.arange(6.0).reshape(2, 3)}],
-        "é": float("inf"),
-    }
-    fresh = Journal.open(tmp_path, {}).put("job", outcome)
-    np.testing.assert_equal(fresh, outcome)
-    np.testing.assert_equal(Journal.open(tmp_path, {}).get("job"), outcome)
+    outcome = {"x": 0.1 + 0.2, "n": np.int64(3), "deep": [{"a": [1.0, float("nan")]}], "é": float("inf")}
+    np.testing.assert_equal(Journal.open(tmp_path, {}).put("job", outcome), outcome)
+    np.testing.assert_equal(stored(Journal.open(tmp_path, {}), "job"), outcome)
 
 
 def test_only_missing_and_damaged_jobs_run_again(tmp_path):
     Journal.open(tmp_path, {}).put("a", square(1))
-    [damaged] = (tmp_path / JOURNAL).glob("*.npz")
-    damaged.write_bytes(damaged.read_bytes()[:50])
+    [damaged] = (tmp_path / JOURNAL).glob("*-job-*")
+    damaged.write_bytes(damaged.read_bytes()[:5])
     Journal.open(tmp_path, {}).put("b", square(3))
     ran = []
     outcomes = Journal.open(tmp_path, {}).run(Workers(), "", lambda n: ran.append(n) or square(n), ITEMS)
@@ -41,20 +40,21 @@ def test_other_settings_are_refused_by_name_unless_overwritten(tmp_path):
     Journal.open(tmp_path, {"seed": 1, "root": "uniform", "tie": ("a",)}).put("a", square(1))
     with pytest.raises(UrspracheError, match=r"differs in: seed, root\."):
         Journal.open(tmp_path, {"seed": 2, "tie": ("a",)})
-    assert Journal.open(tmp_path, {"seed": 1, "root": "uniform", "tie": ("a",)}, overwrite=True).get("a")
-    assert Journal.open(tmp_path, {"seed": 2}, overwrite=True).get("a") is None
+    same = Journal.open(tmp_path, {"seed": 1, "root": "uniform", "tie": ("a",)}, overwrite=True)
+    assert stored(same, "a") == square(1)
+    assert stored(Journal.open(tmp_path, {"seed": 2}, overwrite=True), "a") == {"ran": True}
 
 
 def test_a_full_disk_leaves_the_earlier_jobs_and_no_part_of_the_last(tmp_path, monkeypatch):
-    def fill_up(path, **_):
-        path.write_bytes(b"PK")
+    def fill_up(path, *_, **__):
+        path.write_bytes(b"{")
         raise OSError(errno.ENOSPC, "No space left on device")
 
     journal = Journal.open(tmp_path, {})
     journal.put("a", square(1))
     before = sorted(tmp_path.rglob("*"))
-    monkeypatch.setattr(np, "savez", fill_up)
+    monkeypatch.setattr(Path, "write_text", fill_up)
     with pytest.raises(UrspracheError, match=r"No space left.*resumes"):
         journal.run(Workers(), "", square, ITEMS)
     assert sorted(tmp_path.rglob("*")) == before
-    assert journal.get("a") == square(1)
+    assert stored(journal, "a") == square(1)

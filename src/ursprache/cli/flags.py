@@ -8,7 +8,6 @@ from cyclopts import Group, Parameter
 
 from ursprache.cli.progress import progress_bar
 from ursprache.commands import COMMANDS
-from ursprache.commands.interface import signature_of
 from ursprache.core.files import NEW_FOLDER
 from ursprache.core.options import FolderOptions
 from ursprache.core.parsing import explanations, flag, introduction
@@ -33,7 +32,7 @@ def as_flags(name: str) -> Any:
         else:
             result.show()
 
-    given, help_of = signature_of(options).parameters.values(), explanations(options)
+    given, help_of = inspect.signature(options).parameters.values(), explanations(options)
     flags = [_as_flag(option, options, help_of[option.name]) for option in given if option.name != "executor"]
     vars(run)["__signature__"] = inspect.Signature(flags)
     run.__annotations__ = {option.name: option.annotation for option in flags}

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ParamSpec, TypeAlias, TypeVar, get_origin
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
 from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError, suggest
@@ -55,15 +55,6 @@ def record(name: str, options: Options) -> dict[str, Any]:
     return {"command": name, "options": changed | {"seed": vars(options)["seed"]}}
 
 
-def signature_of(options: Callable[..., Any]) -> inspect.Signature:
-    """Return the signature of a class of options, without the parsers."""
-    parameters = [
-        one.replace(annotation=one.annotation.__origin__) if get_origin(one.annotation) is Annotated else one
-        for one in inspect.signature(options).parameters.values()
-    ]
-    return inspect.Signature(parameters)
-
-
 def command(
     options: Callable[Keywords, Command],
 ) -> Callable[[Callable[[Command], Returned]], Callable[Keywords, Returned]]:
@@ -71,24 +62,25 @@ def command(
     assert isinstance(options, type)
 
     def decorate(function: Callable[[Command], Returned]) -> Callable[Keywords, Returned]:
-        signature = signature_of(options).replace(return_annotation=function.__annotations__["return"])
-        names, help_of = list(signature.parameters), explanations(options)
+        parameters, help_of = inspect.signature(options).parameters, explanations(options)
 
         @functools.wraps(function)
         def public(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> Returned:
-            if unknown := [name for name in keywords if name not in names]:
-                hint = suggest(unknown[0], names)
+            if unknown := [name for name in keywords if name not in parameters]:
+                hint = suggest(unknown[0], parameters)
                 raise UrspracheError(f"Unknown option {unknown[0]!r} for {function.__name__}.{hint}")
             return function(options(*arguments, **keywords))
 
         entries = (
             textwrap.fill(f"{name}: {help_of[name]}", 100, initial_indent=" " * 4, subsequent_indent=" " * 8)
-            for name in names
+            for name in parameters
         )
         parts = [introduction(options), inspect.getdoc(function), "\n".join(["Args:", *entries])]
         public.__doc__ = "\n\n".join(filter(None, parts))
-        public.__annotations__ = {name: one.annotation for name, one in signature.parameters.items()}
-        vars(public)["__signature__"] = signature
+        # At run time the annotations are those of the flags, which would understate what Python may give.
+        untyped = [parameter.replace(annotation=parameter.empty) for parameter in parameters.values()]
+        public.__annotations__ = {"return": function.__annotations__["return"]}
+        vars(public)["__signature__"] = inspect.Signature(untyped)
         # Editors would follow this to the function's source, and offer its one argument.
         del public.__wrapped__
         return public

@@ -14,7 +14,6 @@ from ursprache.commands.outcome import Outcome
 from ursprache.core.errors import UrspracheError
 from ursprache.core.files import read_csv
 from ursprache.core.parsing import Location
-from ursprache.core.version import __version__
 from ursprache.paper.stages import Tables
 from ursprache.paper.verdicts import COLUMNS, VERDICTS, judge
 from ursprache.runs.folder import LANGUAGES, POSTERIOR, Writer, csv_writers, read_summary
@@ -25,6 +24,9 @@ if TYPE_CHECKING:
     from ursprache.report.drawing import Drawing
 
 _MAIN = f"main/{POSTERIOR}"
+_FIGURES = [
+    f"figures/{start}-*" for start in ("[12]", "3[AB]", "S[1-9]*", "most", "roots", "split", "shuffled")
+]
 
 
 @dataclass(eq=False, repr=False)
@@ -38,7 +40,7 @@ class Replication(Outcome):
     """
 
     kind = "paper"
-    patterns = ("claims.csv", "claims-by-trees.csv", LANGUAGES, _MAIN, "tables/*.csv", "figures/[1-3S]*-*")
+    patterns = ("claims.csv", "claims-by-trees.csv", LANGUAGES, _MAIN, "tables/*.csv", *_FIGURES)
 
     main: Result
     tables: Tables

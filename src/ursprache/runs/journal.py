@@ -1,19 +1,16 @@
 """A store of finished jobs, from which an interrupted command resumes.
 
-Each job is one file, which appears whole or not at all. It holds JSON and arrays, and nothing that could run.
+Each job is one file, which appears whole or not at all. It holds JSON, and nothing that could run.
 """
 
 import hashlib
 import json
 import logging
-import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
-
-import numpy as np
 
 from ursprache.core.errors import UrspracheError
 from ursprache.core.files import atomic_file
@@ -29,15 +26,13 @@ JOURNAL = "finished-jobs"
 _PREFIX = "ursprache-"
 """Of every file of a journal. Whatever else lies in its folder is left alone."""
 _IDENTITY = f"{_PREFIX}settings.json"
-_ARRAY = "__array__"
 
 
 @dataclass(frozen=True)
 class Journal:
     """The outcomes of jobs, by name. Without a folder, nothing is kept.
 
-    An outcome is a dict of numbers, texts, NumPy arrays, ``None``, and lists and dicts of those. Tuples come
-    back as lists, and keys as texts.
+    An outcome is a dict that JSON can hold, and is not empty. Tuples come back as lists, and keys as texts.
     """
 
     folder: Path | None = None
@@ -71,34 +66,25 @@ class Journal:
         """Whether any job is stored."""
         return self.folder is not None and any(self.folder.glob(f"{_PREFIX}job-*"))
 
-    def file(self, name: str, suffix: str = ".npz") -> Path | None:
+    def file(self, name: str, suffix: str = ".json") -> Path | None:
         """Return the file for a job's outcome."""
         return self.folder and self.folder / f"{_PREFIX}job-{digest(name)[:24]}{suffix}"
 
-    def get(self, name: str) -> dict[str, Any] | None:
-        """Return a job's outcome, or ``None`` if it is not stored or is damaged."""
-        if (path := self.file(name)) is None:
-            return None
-        try:
-            with path.open("rb") as file:
-                return _decode(np.load(file))
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-            return None
-
     def put(self, name: str, outcome: Mapping[str, Any]) -> dict[str, Any]:
         """Store a job's outcome, and return it just as a resumed run would read it."""
-        parts = _encode(outcome)
+        text = json.dumps(dict(outcome), default=lambda number: number.item())
         if (path := self.file(name)) is not None:
             consolation = "The earlier jobs are safe, and the same command resumes from them."
             with writing_to(path.parent, consolation), atomic_file(path) as scratch:
-                np.savez(scratch, allow_pickle=False, **parts)
-        return _decode(parts)
+                scratch.write_text(text, encoding="utf-8")
+        return dict(json.loads(text))
 
     def run(
         self, workers: Workers, task: str, job: Callable[[Item], Mapping[str, Any]], items: Mapping[str, Item]
     ) -> dict[str, dict[str, Any]]:
         """Return ``job(item)`` for each named item. Run those not yet stored, and store each as it ends."""
-        outcomes = {name: stored for name in items if (stored := self.get(name)) is not None}
+        files = {name: self.file(name) for name in items}
+        outcomes = {name: stored for name, file in files.items() if file and (stored := read_record(file))}
         names = [name for name in items if name not in outcomes]
         if outcomes:
             logging.getLogger("ursprache").warning(
@@ -135,23 +121,3 @@ def digest(value: object) -> str:
     """Return the SHA-256 of plain values and arrays."""
     text = json.dumps(value, default=lambda array: hashlib.sha256(array.tobytes()).hexdigest())
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _encode(outcome: Mapping[str, Any]) -> dict[str, np.ndarray]:
-    arrays: dict[str, np.ndarray] = {}
-
-    def set_aside(value: np.ndarray | np.generic) -> object:
-        if isinstance(value, np.generic):
-            return value.item()
-        arrays[key := str(len(arrays))] = value
-        return {_ARRAY: key}
-
-    text = json.dumps(dict(outcome), default=set_aside)
-    return arrays | {"json": np.frombuffer(text.encode(), np.uint8)}
-
-
-def _decode(parts: Mapping[str, np.ndarray]) -> dict[str, Any]:
-    def restore(value: dict[str, Any]) -> object:
-        return parts[value[_ARRAY]] if value.keys() == {_ARRAY} else value
-
-    return dict(json.loads(parts["json"].tobytes(), object_hook=restore))

@@ -23,7 +23,7 @@ from ursprache.runs.journal import Journal
 
 def put(journal, *arguments, real=Journal.put):
     outcome = real(journal, *arguments)
-    if len(list(journal.folder.glob("*.npz"))) == 2:
+    if len(list(journal.folder.glob("ursprache-job-*"))) == 2:
         os.kill(os.getpid(), int(sys.argv[1]))
     return outcome
 
