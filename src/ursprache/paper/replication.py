@@ -107,7 +107,6 @@ class Replication(Outcome):
         counts = {str(verdict): int(count) for verdict, count in self.verdicts.sum().items()}
         judged = {"converged": self.converged, "verdicts": counts, "not_run": list(self.not_run)}
         return {
-            "version": __version__,
             **self.main.settings,
             **judged,
             "hashes": dict(self.main.study.hashes),
