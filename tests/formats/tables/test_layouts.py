@@ -19,6 +19,7 @@ NUMBERED = "".join(f"{number},{row}\n" for number, row in enumerate(ROWS.split()
         (f"ID,Lect,tone\n{NUMBERED}", "Lect"),
         ("tone,Lect\n" + "".join(f"{tone},{language}\n" for language, tone in TONES.items()), "Lect"),
         (f",tone\n{ROWS}", "column 1"),
+        (f"Lengua,tono\n{ROWS}", "Lengua"),
         (
             f'"tone"\n{ROWS}'.replace('"tone"', '"tone","x"').replace("s\n", "s,1\n").replace("o\n", "o,1\n"),
             "column 1",
@@ -126,3 +127,12 @@ def test_of_two_sheets_with_languages_neither_is_guessed():
 def test_a_stray_quotation_mark_at_the_top_of_a_long_file_loses_nothing():
     rows = "".join(f"L{number},y,{'remark ' * 20}\n" for number in range(2000))
     assert len(table(f'language,t,notes\nA,x,"open\n{rows}').languages) == 2001
+
+
+def test_row_numbers_name_no_language_of_a_long_table():
+    dataset = table('"",Lect,feature,value\n1,A,t,x\n2,A,u,y\n3,B,t,z\n')
+    assert (values(dataset, "t"), dataset.language_column) == ({"A": "x", "B": "z"}, "Lect")
+
+
+def test_a_bare_list_of_languages_keeps_its_first():
+    assert table("Old Norse\nFaroese\n").languages.label == ("Faroese", "Old Norse")

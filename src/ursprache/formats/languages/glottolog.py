@@ -101,9 +101,9 @@ class Glottolog:
         return self.iso_codes.get(iso) or self.iso_codes.get(_STANDARD_VARIETIES.get(iso, ""), "")
 
     def knows(self, label: str) -> bool:
-        """Tell whether a label holds a Glottocode, or is the name of a language and too long to be so by chance."""
-        named = self._named(label) if len(label) > 3 else []
-        return bool(self.code_in(label)) or any(map(self._is_language, named))
+        """Tell whether a label holds a Glottocode, or is a name that is unlikely to be Glottolog's by chance."""
+        named = self._named(label)
+        return bool(self.code_in(label)) or not all(self._may_be_chance(label, other) for other in named)
 
     def code_of_name(self, name: str, family: str = "", point: Point = NOWHERE) -> str:
         """Return the Glottocode that a name means, or nothing if it fits none or several.

@@ -128,14 +128,13 @@ def _is_data(lines: Sequence[Line]) -> bool:
     label, *values = lines[0][1]
     below = {cell.casefold() for _, cells in lines[1:] for cell in cells[1:]} | MISSING
     are_signs = all(len(cell) <= 1 for cell in below - MISSING)
-    if not (label and any(values)):
-        return False
-    if all(
+    are_values = all(
         cell in below or cell.isdigit() or (are_signs and set(cell) <= below)
         for cell in map(str.casefold, values)
-    ):
-        return True
-    return embedded_glottolog().knows(label)
+    )
+    # Two languages are called as "language" is in Spanish and in Romanian.
+    is_language = fold(label) not in ("lengua", "limba") and embedded_glottolog().knows(label)
+    return is_language or bool(label and any(values) and are_values)
 
 
 def _headerless(lines: list[Line], name: str) -> Grid:

@@ -7,12 +7,13 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.words import fold, listing
 from ursprache.formats.languages.glottolog import Glottolog
 from ursprache.formats.tables.grids import Grid
-from ursprache.formats.tables.roles import NAMING_ROLES, REMARKS, find_roles, settle_roles
+from ursprache.formats.tables.roles import REMARKS, ROLES, settle_roles
 
 # Stands between the values of a language that has several rows for a feature. No tidy cell holds it.
 NEXT_VALUE = "\n"
 # Titles of columns that say which feature a row is about, from the most like an ID to the most like a name.
 _FEATURE_TITLES = ("parameterid", "featureid", "id", "parameter", "feature", "variable", "trait", "name")
+_OF_LANGUAGES = frozenset(title for titles in ROLES.values() for title in titles) - {"id"}
 _SHARE = re.compile(r"[01]|[01]?[.,]\d+")
 
 
@@ -22,7 +23,7 @@ def one_row_per_language(grid: Grid, name: str, glottolog: Glottolog) -> Grid:
     about_features = [titles.index(title) for title in _FEATURE_TITLES if title in titles]
     feature = next((at for at in about_features if titles[at] not in ("id", "name")), None)
     if feature is not None and "value" in titles:
-        return _widened(grid, feature, about_features, titles.index("value"))
+        return _widened(grid, name, feature, about_features, titles.index("value"))
     others = [at for at, title in enumerate(titles) if at and title not in {*REMARKS, *_FEATURE_TITLES}]
     if len(others) > 2 and 2 * sum(glottolog.knows(grid.header[at]) for at in others) > len(others):
         labels = [cells[0] for cells in grid.rows]
@@ -32,20 +33,25 @@ def one_row_per_language(grid: Grid, name: str, glottolog: Glottolog) -> Grid:
     return grid
 
 
-def _widened(grid: Grid, feature: int, about_features: list[int], value: int) -> Grid:
+def _widened(grid: Grid, name: str, feature: int, about_features: list[int], value: int) -> Grid:
     """Give a table with a row for each language and feature a column for each feature."""
-    lines = [line for line in grid.lines if line[1] != grid.header]
+    lines, positions = grid.lines, range(len(grid.header))
 
-    def distinct(*positions: int) -> int:
-        return len({tuple(cells[at] for at in positions) for _, cells in lines})
+    def distinct(*columns: int) -> int:
+        return len({tuple(cells[at] for at in columns) for _, cells in lines})
 
-    # A column called ID or Name may be the language's, the feature's or, if it never repeats, the row's own.
+    # A column called ID or Name is the feature's if it changes just when the feature does.
     of_feature = [at for at in about_features if distinct(at) == distinct(at, feature) == distinct(feature)]
-    header = ["" if at in of_feature else title for at, title in enumerate(grid.header)]
-    of_row = [at for at in about_features if distinct(at) == len(lines) and distinct(feature) > 1]
-    without = ["" if at in of_row else title for at, title in enumerate(header)]
-    header = header if find_roles(without).keys().isdisjoint(NAMING_ROLES) else without
-    kept = sorted(settle_roles(header, grid.rows).values())
+    # What differs in every row, as a row number does, describes no language, unless its title says so.
+    of_row = [at for at in positions if distinct(at) == len(lines) and distinct(feature) > 1]
+    of_row = [at for at in of_row if fold(grid.header[at]) not in _OF_LANGUAGES]
+    columns = [at for at in positions if at not in (*of_feature, *of_row, value)]
+    if not columns:
+        raise UrspracheError(f"{name} has features and values, but no column that names their languages.")
+    roles = settle_roles(
+        [grid.header[at] for at in columns], [[cells[at] for at in columns] for _, cells in lines]
+    )
+    kept = [columns[at] for at in sorted(roles.values())]
     languages: dict[tuple[str, ...], tuple[int, dict[str, list[str]]]] = {}
     for number, cells in lines:
         _, values = languages.setdefault(tuple(cells[at] for at in kept), (number, {}))
@@ -80,7 +86,7 @@ def _refuse_probabilities(grid: Grid, name: str, columns: list[int]) -> None:
         if not math.isclose(sum(shares), 1, abs_tol=0.02):
             return
         has_fraction |= max(shares) < 1
-    if has_fraction:
+    if has_fraction and len(columns) > 1:
         states = [grid.header[at] for at in columns]
         raise UrspracheError(
             f"{name} seems to give each language's probabilities of {listing(states)}, which cannot be used. "

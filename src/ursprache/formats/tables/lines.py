@@ -29,10 +29,10 @@ Line = tuple[int, list[str]]
 
 
 def regular_rows(lines: Sequence[Line]) -> int:
-    """Count the rows of the commonest width above 1, or return 0 if they are fewer than half of all."""
+    """Count the rows of the commonest width above 1, or return 0 if they are no majority."""
     widths = Counter(len(cells) for _, cells in lines if len(cells) > 1)
     count = max(widths.values(), default=0)
-    return count if 2 * count >= len(lines) else 0
+    return count if 2 * count > len(lines) else 0
 
 
 def split_text(
