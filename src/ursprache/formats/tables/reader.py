@@ -21,7 +21,6 @@ from ursprache.formats.tables.grids import Grid
 from ursprache.formats.tables.layouts import NEXT_VALUE, one_row_per_language
 from ursprache.formats.tables.lines import Line
 from ursprache.formats.tables.roles import NAMING_ROLES, PLACES, REMARKS, settle_roles
-from ursprache.formats.tables.roles import find_roles as find_roles
 
 _FOOTERS = frozenset({"total", "totals", "grandtotal", "sum", "count"})
 _NUMBERS = ("latitude", "longitude", "years_ago")
