@@ -64,6 +64,7 @@ def describe(paper: "Replication") -> Document:
         "Methods": _methods,
     }
     sections = [
+        Section("Input", [Bullets(study.notes)]),
         _verdicts(paper),
         *(Section(title, [page_only(make)(paper)]) for title, make in analyses.items()),
     ]
@@ -94,6 +95,8 @@ def _value(value: Any) -> str:
         return value
     if not math.isfinite(value):
         return "" if math.isnan(value) else "never"
+    if 0 < value < 1:
+        return probability(value)
     if abs(value) >= 5000:
         return significant(value, 3)
     return whole(value) if abs(value) >= 20 or value % 1 == 0 else decimal(value)
@@ -161,7 +164,7 @@ def _sample(paper: "Replication") -> Iterator[Block]:
         "Family": counts.index,
         **{order: map(whole, counts[order]) for order in counts.columns},
     }
-    yield Table("Table S1", columns, caption=" ".join(paper.main.study.notes))
+    yield Table("Table S1", columns, caption="The languages of each family, by word order.")
     yield _claims(paper, "Sample")
     yield Heading("Trees")
     if (table := paper.tables.get("correlations")) is None:

@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeAlias
 
 from ursprache.core.arrays import Floats
-from ursprache.report.phrases import brief_text
+from ursprache.report.phrases import shown
 
 if TYPE_CHECKING:
     from ursprache.report.drawing import Drawing
@@ -43,7 +43,7 @@ class Code(NamedTuple):
 
 @dataclass
 class Table:
-    """Columns of text, by their headers. A column whose header is an ``aside`` is only on the page.
+    """Columns of text, by their headers. A view that shows nothing of a header skips its column.
 
     Attributes:
         text_columns: So many columns at the left hold words. The others hold numbers.
@@ -76,9 +76,10 @@ class Table:
         """The cells, row by row."""
         return list(zip(*self.columns.values(), strict=True))
 
-    def cut(self, most: int, headers: Sequence[str]) -> "Table":
-        """Return a table of these columns, with at most so many rows, that says what it leaves out."""
+    def cut(self, most: int, *, brief: bool) -> "Table":
+        """Return the columns of one view, with at most so many rows, and say what is left out."""
         total, title = len(self.rows), self.title
+        headers = [header for header in self.columns if shown(header, brief=brief)]
         columns = {header: list(self.columns[header]) for header in headers}
         if total > most and self.keeps_end:
             for header, cells in columns.items():
@@ -196,7 +197,7 @@ def page_view(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from page_view(block.make())
         elif isinstance(block, Table):
             if block.rows:
-                yield block.cut(block.page_rows, list(block.columns))
+                yield block.cut(block.page_rows, brief=False)
         elif block:
             yield block
 
@@ -209,6 +210,6 @@ def brief_view(blocks: Iterable[Block]) -> Iterator[str | Code | Table]:
         elif isinstance(block, Bullets):
             yield from brief_view(block.items)
         elif isinstance(block, Table) and block.brief_rows and block.rows:
-            yield block.cut(block.brief_rows, list(filter(brief_text, block.columns)))
-        elif isinstance(block, Code) or (isinstance(block, str) and brief_text(block)):
+            yield block.cut(block.brief_rows, brief=True)
+        elif isinstance(block, Code) or (isinstance(block, str) and shown(block, brief=True)):
             yield block

@@ -34,7 +34,9 @@ def probability_map(table: pd.DataFrame, down: str = "", across: str = "") -> Dr
     if len(columns) <= _MOST_COLUMNS_WITH_NUMBERS:
         for row, column in np.argwhere(np.isfinite(values)):
             ink = "white" if values[row, column] > 0.6 else INK
-            axes.text(column, row, probability(values[row, column]), ha="center", va="center", color=ink)
+            axes.text(
+                column, row, probability(values[row, column]), ha="center", va="center", color=ink, size=8
+            )
     axes.set_xticks(range(len(columns)), columns, rotation=0 if is_upright else 90)
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlabel=across, ylabel=down, ylim=(len(rows) - 0.5, -0.5), frame_on=False)

@@ -45,7 +45,7 @@ def percent(share: float, decimals: int = 0) -> str:
 
 def span(low: float, high: float) -> str:
     """Write an interval."""
-    return f"{significant(low)} – {significant(high)}"
+    return f"{significant(low)}–{significant(high)}"
 
 
 def with_span(middle: float, low: float, high: float) -> str:

@@ -46,7 +46,7 @@ def link(file: str) -> Span:
 
 def by_view(*, brief: str, page: str) -> Span:
     """Give the brief view another wording than the page."""
-    return _span("by_view", page, (brief, page))
+    return _span("by_view", page or brief, (brief, page))
 
 
 def aside(*parts: str) -> Span:
@@ -88,9 +88,9 @@ def spans(text: str, *, brief: bool) -> Iterator[str]:
         yield text
 
 
-def brief_text(text: str) -> str:
-    """Return the plain text that the brief view shows."""
-    return "".join(spans(text, brief=True))
+def shown(text: str, *, brief: bool) -> str:
+    """Return the plain text that one view shows."""
+    return "".join(spans(text, brief=brief))
 
 
 def shorten(name: str, most: int = 28) -> str:

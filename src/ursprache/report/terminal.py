@@ -10,7 +10,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from ursprache.report.blocks import Code, Document, Table, brief_view
-from ursprache.report.phrases import Span, brief_text, spans, strong
+from ursprache.report.phrases import Span, shown, spans, strong
 
 _ROOM_FOR_WORDS = 20
 """Numbers and IDs stay on one line if they leave this many characters for the columns that wrap."""
@@ -37,7 +37,7 @@ def as_text(document: Document) -> str:
 def _parts(document: Document, width: int) -> Iterator[list[Text | Grid]]:
     """Yield what empty lines set apart: the cautions, each table, and each run of lines within a section."""
     if document.cautions:
-        yield [Text("\n".join(map(brief_text, document.cautions)), "bold red")]
+        yield [Text("\n".join(shown(caution, brief=True) for caution in document.cautions), "bold red")]
     opening, *others = [section.blocks for section in document.sections] or [[]]
     title = [strong(document.title), document.subtitle]
     for blocks in ([*title, *opening], *others, [*document.findings, document.trust]):
@@ -48,7 +48,7 @@ def _parts(document: Document, width: int) -> Iterator[list[Text | Grid]]:
 
 def _pieces(block: str | Code | Table, width: int) -> list[Text | Grid]:
     if isinstance(block, Code):
-        return [Text(brief_text(block.text), no_wrap=True)]
+        return [Text(shown(block.text, brief=True), no_wrap=True)]
     if isinstance(block, str):
         return [_text(block)]
     pieces: list[Text | Grid] = [_text(strong(block.title)), _grid(block, width), _text(block.footnote)]

@@ -106,7 +106,9 @@ def _bars(names: list[str], values: list[float], title: str) -> Drawing:
 
 FIGURES = {
     "regions": group_figure,
-    "map": language_map,
+    "map": lambda *data: language_map(*data).captioned(
+        "The languages with both values. Land from Natural Earth."
+    ),
     "rates": paired_rate_figure,
     "square": square_figure,
     "gains": gain_figure,

@@ -23,7 +23,7 @@ def describe(histories: "HistoryTables") -> Document:
     changes = changes.query("mean > 0").sort_values("mean", ascending=False, kind="stable")
     counts = {"Change": _changes(changes), **estimate_columns(changes), **_ages(changes)}
     counts["95% interval"] = [
-        f"{whole(low)} – {whole(high)}" for low, high in changes[["low", "high"]].to_numpy()
+        f"{whole(low)}–{whole(high)}" for low, high in changes[["low", "high"]].to_numpy()
     ]
     times = times.sort_values("mean", ascending=False, kind="stable")
     shares = [share_span(*row) for row in times.iloc[:, -3:].to_numpy()]

@@ -227,7 +227,7 @@ def _unfitted(summary: Summary) -> Table:
         "Status": [status for status, _ in subjects],
         "Reason": [reason for _, reason in subjects],
     }
-    return Table("Not fitted", columns, text_columns=3, order="first reasons")
+    return Table("Not fitted", columns, text_columns=3)
 
 
 @page_only

@@ -32,7 +32,7 @@ def ranking_figure(summary: Summary) -> Drawing:
     if left_out:
         shown = rows[: MOST_NAMED // 2] + rows[-MOST_NAMED // 2 :]
         places[MOST_NAMED // 2 :] += 1.6
-    names = [shorten(label(row["trait"], row["name"]), 66) + marks(row) for row in shown]
+    names = [shorten(label(row["trait"], row["name"]), 56) + marks(row) for row in shown]
     figure, axes = row_figure(names, 0.2, places.tolist(), WIDE)
     values = np.column_stack([_rates(shown, column) for column in ("rate", "rate_low", "rate_high")])
     draw_intervals(axes, places.tolist(), values, None, [label(row["trait"], row["name"]) for row in shown])

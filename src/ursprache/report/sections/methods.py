@@ -170,7 +170,7 @@ def _uses_nuts(fit: Findings) -> bool:
     return bool(fit.posterior.diagnostics.quantities) and not is_metropolis
 
 
-def without_folders(text: str) -> str:
+def _without_folders(text: str) -> str:
     """Cut an absolute path of any system to its last part. A page gets mailed, and folders name people."""
     path = PureWindowsPath(text)
     return path.name if path.root else text
@@ -185,7 +185,7 @@ def command_line(settings: Mapping[str, Any]) -> str:
             words.append(f"--{flag}" if value else f"--no-{flag}")
         elif value is not None:
             for given in map(str, value if isinstance(value, list | tuple) else [value]):
-                item = given if name in _NO_FILES else without_folders(given)
+                item = given if name in _NO_FILES else _without_folders(given)
                 words += [f"--{flag}={item}"] if item.startswith("-") else [f"--{flag}", item]
     return shlex.join(words)
 
@@ -200,5 +200,7 @@ def credit_blocks(citations: Iterable[Citation], settings: Mapping[str, Any]) ->
     yield Details("BibTeX", [Code("\n\n".join(work.bibtex for work in works))])
     yield Heading("Repeat this run")
     yield Code(command_line(settings))
+    if settings["options"].keys() & {"data", "trees"}:
+        yield "Any file that was given by its full path is named here without its folders."
     if any(value in ("<DataFrame>", "<dict>", "<Series>") for value in settings["options"].values()):
         yield "The run was given a table in Python. Save it as a CSV file, and name that instead."

@@ -30,7 +30,7 @@ from ursprache.report.numbers import (
     significant,
     span,
 )
-from ursprache.report.phrases import aside, joined, state_key, state_label
+from ursprache.report.phrases import aside, by_view, joined, state_key, state_label
 from ursprache.report.sections.convergence import estimate_columns, prior_footnote
 from ursprache.report.sections.input import placed_rows
 
@@ -162,8 +162,8 @@ def _state_table(fit: Findings) -> Table:
     columns: Cells = {
         "State": value_labels(fit, shares["state"]),
         "Lasts": map(significant, lifetimes["median"]),
-        "95% interval": map(span, lifetimes["low"], lifetimes["high"]),
-        "Most stable": map(probability, lifetimes["most_stable"]),
+        by_view(brief="95% interval", page=""): map(span, lifetimes["low"], lifetimes["high"]),
+        by_view(brief="Most stable", page=""): map(probability, lifetimes["most_stable"]),
         "Today": map(percent, shares["today"]),
         "Long run": map(share_span, shares["mean"], shares["low"], shares["high"]),
     }
@@ -202,7 +202,10 @@ def contact_blocks(fit: Findings) -> Iterator[Block]:
     """Map the field of contact, and list the likeliest borrowers."""
     if CONTACT not in fit.posterior.diagnostics.quantities or len(fit.study.traits) > 1:
         return
-    yield "The model cannot tell borrowing from other causes of a recent, isolated change, or from an error of coding."
+    yield (
+        "A language may take its state from its area rather than from its ancestors. The model cannot tell that "
+        "from other causes of a recent, isolated change, or from an error of coding."
+    )
     blocks: list[Block] = []
     if len(placed_rows(fit.study.languages, fit.trait)):
         blocks += [state_key(fit.states), figure("contact", fit, legend=False)]

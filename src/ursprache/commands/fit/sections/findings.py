@@ -54,7 +54,7 @@ def trust(fit: Findings, sensitivity: Sensitivity | None) -> str:
         refits = aside(
             f" Of {len(robust)} conclusions, {robust.sum()} held under other assumptions: see Robustness."
         )
-    return joined(aside(strong("Can this run be trusted? ")), convergence_sentence(fit), aside(check), refits)
+    return joined(aside("Can this run be trusted? "), convergence_sentence(fit), aside(check), refits)
 
 
 def _estimate(middle: float, low: float, high: float, unit: str = "") -> str:
@@ -152,7 +152,8 @@ def _families(fit: Findings) -> str:
         sentences.append(
             f"A family typically changes faster or slower than the rest by a factor of {_estimate(middle, low, high)}."
             if low >= _LEAST_FACTOR
-            else f"There is no clear sign that their speeds differ, though they may by a factor of {significant(high)}."
+            else "There is no clear sign that families change at different speeds, though they may typically differ "
+            f"by a factor of up to {significant(high)}."
         )
     if (
         unusual := fit.family_rates.loc[fit.family_rates["stands_out"].astype(bool), "family"]
@@ -176,7 +177,7 @@ def _contact(fit: Findings) -> str:
     middle, low, high = map(percent, share)
     borrow = "take their state from their area rather than from their ancestors."
     if not shows_contact(fit):
-        return f"There is no clear sign of it, though up to {high} of languages may {borrow}"
+        return f"There is no clear sign of contact, though up to {high} of languages may {borrow}"
     likely = fit.borrowers.loc[fit.borrowers["borrowed"] > 0.5, "name"]
     names = f" Most likely to have borrowed: {listing(likely)}." if len(likely) else ""
     return f"About {middle} of languages (95% interval {low} to {high}) {borrow}{names}"
