@@ -107,7 +107,7 @@ def test_the_command_writes_what_its_own_hint_fits(capsys):
     words = "--rates rates.csv --families Uralic,Turkic,Basque --num-trees 2 --count 3 --out made"
     assert main(["simulate", *words.split(), "--root", "c=1"]) == 0
     assert set(pd.read_csv("made/true_roots.csv")["state"]) == {"c"}
-    hint = shlex.split(capsys.readouterr().out.partition("To fit it: ursprache")[2])
+    hint = shlex.split(capsys.readouterr().out.partition("To fit it: ursprache")[2].splitlines()[0])
     assert main([*hint, "--rates", "rates.csv", "--no-report", "--out", "fitted"]) == 0
     assert len(ursprache.load("fitted").study.languages) == len(pd.read_csv("made/traits.csv"))
 
@@ -133,7 +133,7 @@ def test_simulating_from_a_run_follows_its_rates_and_its_seed():
         ({"run": "run", "seed": -1}, "--seed must be"),
         ({"run": "run", "num_trees": 3}, "takes no --num-trees"),
         ({"run": "run", "out": "made.csv"}, "names a folder"),
-        ({"run": "run", "out": "run", "overwrite": True}, "holds a fitted run"),
+        ({"run": "run", "out": "run", "overwrite": True}, "holds the result of fit"),
         ({"rates": rate_table([[0, 1, 1], [0, 0, 0], [0, 0, 0]])}, "no single stationary"),
         ({"rates": rate_table(RATES)[:1]}, "two or more states"),
         ({"rates": rate_table(RATES), "root": "w=1"}, "Unknown state 'w'"),

@@ -52,7 +52,9 @@ def assert_same_numbers(folder, kind):
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_stored_result_opens_whole_and_says_something(folder):
     assert_same_numbers(folder, folder.name.partition("-")[0])
-    assert len(repr(ursprache.load(folder))) > 20
+    result = ursprache.load(folder)
+    assert repr(result)
+    assert "<" in result._repr_html_()
 
 
 @pytest.mark.parametrize("folder", sorted(STORED.glob("*-format-1")), ids=lambda folder: folder.name)

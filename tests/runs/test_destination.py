@@ -202,6 +202,7 @@ def test_a_dry_run_neither_blocks_nor_damages_the_real_one():
         f"trees --data table.csv {TREES} --out made/trees.nex",
         "histories run --out run",
         "simulate run --out run",
+        "histories run --out pair/dependent",
         "report made --out run",
         "calibrate --out run",
         f"{FIT} --out pair/dependent",

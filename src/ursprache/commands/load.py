@@ -5,6 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from ursprache.analysis.findings import Findings
 from ursprache.commands import COMMANDS
 from ursprache.commands.fit.result import Result
 from ursprache.commands.interface import Run
@@ -49,10 +50,10 @@ def open_result(run: Run) -> Any:
     return load(run) if isinstance(run, str | os.PathLike) else run
 
 
-def open_fit(run: Run) -> Result:
+def open_fit(run: Run) -> Findings:
     """Like :func:`open_result`, for commands that take one fitted model."""
     result = open_result(run)
-    if isinstance(result, Result):
+    if isinstance(result, Findings):
         return result
     if names := {"correlate": ["independent", "dependent"], "paper": ["main"]}.get(result.kind):
         places = [f"result.{name}" if result.folder is None else str(result.folder / name) for name in names]

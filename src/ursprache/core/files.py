@@ -67,9 +67,7 @@ def read_csv(path: Path, text_columns: str = "") -> "pd.DataFrame":
     import pandas as pd
 
     kinds = {title: str for title in pd.read_csv(path, nrows=0) if re.fullmatch(text_columns, str(title))}
-    table = pd.read_csv(
-        path, dtype=kinds, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""])
     return table.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
 
 

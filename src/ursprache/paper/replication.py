@@ -106,11 +106,7 @@ class Replication(Outcome):
         """What ``summary.json`` holds."""
         counts = {str(verdict): int(count) for verdict, count in self.verdicts.sum().items()}
         judged = {"converged": self.converged, "verdicts": counts, "not_run": list(self.not_run)}
-        return {
-            **self.main.settings,
-            **judged,
-            "hashes": dict(self.main.study.hashes),
-        }
+        return self.main.settings | judged | {"hashes": dict(self.main.study.hashes)}
 
     @cached_property
     def figures(self) -> "dict[str, Drawing]":

@@ -17,6 +17,7 @@ from ursprache.core.parsing import Location
 from ursprache.runs.folder import (
     ADDED,
     LANGUAGES,
+    POSTERIOR,
     REPORT,
     SUMMARY,
     Writer,
@@ -49,7 +50,9 @@ class Destination:
 
     def check(self, patterns: Iterable[str]) -> set[str]:
         """Refuse a result whose files match these patterns if it would do harm. Return the files that it replaces."""
-        folder, stored = self.folder, self.earlier.get("kind")
+        folder = self.folder
+        # The models within a correlation or a study have no summary of their own.
+        stored = self.earlier.get("kind", "fit" if (folder / POSTERIOR).exists() else None)
         if read_summary(folder) != self.earlier:
             raise UrspracheError(f"Another run has written to {folder} in the meantime.")
         if stored not in (None, self.kind) and self.kind not in SAMPLED:
