@@ -33,7 +33,7 @@ def reference(key: str) -> Citation:
     doi = f" doi:{fields['doi']}" if "doi" in fields else ""
     year, title = fields["year"].removesuffix("."), fields["title"].strip("{}")
     text = f"{authors}{editors} {year}. {title}. {place.replace('--', '–')}.{doi}"
-    return Citation(key, text, bibtex_entry(entry.type, key, fields), licence)
+    return Citation(key, text, _bibtex_entry(entry.type, key, fields), licence)
 
 
 def cite_dataset(name: str, text: str, licence: str = "") -> Citation:
@@ -45,15 +45,11 @@ def cite_dataset(name: str, text: str, licence: str = "") -> Citation:
             return reference(key)._replace(licence=licence)
     key = fold(name).encode("ascii", "ignore").decode() or "data"
     note = "".join(f"\\{sign}" if sign in "&%$#_" else sign for sign in text if sign not in "{}\\")
-    return Citation(key, text, bibtex_entry("misc", key, {"note": note}), licence)
+    return Citation(key, text, _bibtex_entry("misc", key, {"note": note}), licence)
 
 
-cite = cite_dataset
-
-
-def bibtex_entry(kind: str, key: str, fields: Mapping[str, str]) -> str:
-    """Lay out an entry, without its empty fields."""
-    lines = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items() if value)
+def _bibtex_entry(kind: str, key: str, fields: Mapping[str, str]) -> str:
+    lines = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items())
     return f"@{kind}{{{key},\n{lines}\n}}"
 
 

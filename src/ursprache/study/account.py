@@ -35,16 +35,18 @@ _LISTS = {
 def with_near_names(fates: Sequence[Fate], dataset: Dataset) -> list[Fate]:
     """Add to each unmatched row the nearest unmatched tip, and the other way round.
 
-    A row without a family gets the nearest name in Glottolog. A database's rows get nothing: most are on no
-    supplied tree, and a similar name is chance.
+    A row without a family gets the nearest name in Glottolog. A database gets nothing: its rows have
+    Glottocodes, so a similar name among its thousands is chance.
     """
+    if dataset.is_database:
+        return list(fates)
     rows = {fate.name: fate.language for fate in fates if fate.reason == NO_TIP}
     tips = [fate.language for fate in fates if fate.reason == NO_ROW]
     unplaced = {fate.name: fate.language for fate in fates if fate.reason == NO_FAMILY}
     near = {(NO_ROW, tip): name for tip, name in near_names(tips, list(rows)).items()}
-    if not dataset.is_database:
-        known = [languoid.name for languoid in dataset.glottolog.languoids.values()] if unplaced else []
-        near |= {(NO_TIP, rows[name]): tip for name, tip in near_names(list(rows), tips).items()}
+    near |= {(NO_TIP, rows[name]): tip for name, tip in near_names(list(rows), tips).items()}
+    if unplaced:
+        known = [languoid.name for languoid in dataset.glottolog.languoids.values()]
         near |= {(NO_FAMILY, unplaced[name]): hint for name, hint in near_names([*unplaced], known).items()}
     return [
         fate._replace(reason=f"{fate.reason}; nearest: {near[key]}")

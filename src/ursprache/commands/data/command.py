@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ursprache.core.data_options import Data, DataOptions
+from ursprache.commands.data.options import DataCommand
+from ursprache.commands.interface import command
+from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError
 from ursprache.core.words import fold
 from ursprache.formats.dataset import Dataset
@@ -13,23 +15,9 @@ from ursprache.formats.sources.catalog import CLASSIFICATIONS, DATABASES, PHYLOG
 from ursprache.formats.sources.downloads import find_folder
 
 
-def sources(
-    data: Data | None = None,
-    search: str = "",
-    *,
-    missing: tuple[str, ...] = (),
-    sheet: str | None = None,
-    glottolog: str | None = None,
-) -> pd.DataFrame:
+@command(DataCommand)
+def sources(options: DataCommand) -> pd.DataFrame:
     """List the named sources, or the traits of one, or search for traits.
-
-    Args:
-        data: A source, as ``fit`` takes it.
-        search: Words that a trait's ID, name or states must all hold. Without ``data``, every source that is
-            on disk is searched.
-        missing: The marks for no value, in place of the usual ones.
-        sheet: The sheet of a workbook.
-        glottolog: A release of Glottolog, in place of the embedded one.
 
     Returns:
         Without arguments, each source's ``name``, the ``option`` that takes it, what it is ``about`` and its
@@ -37,12 +25,16 @@ def sources(
         with a value, and ``states``: a dict of counts, in which an ambiguous language is split evenly.
         A column that cannot be a trait has neither, but a ``note`` that says why.
     """
+    data, search = options.data, options.search
     if data is None and not search:
         return pd.DataFrame(list(_catalogue()), columns=["name", "option", "about", "place"])
     on_disk = ["uriel", *(name for name, source in DATABASES.items() if find_folder(source.folder))]
     rows = []
     for source in on_disk if data is None else [data]:
-        dataset = load_dataset(DataOptions(data=source, missing=missing, sheet=sheet, glottolog=glottolog))
+        reading = DataOptions(
+            data=source, missing=options.missing, sheet=options.sheet, glottolog=options.glottolog
+        )
+        dataset = load_dataset(reading)
         for key in dataset.trait_ids:
             name = dataset.columns[key].name
             languages, states, note = _tally(dataset, key)
