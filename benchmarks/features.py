@@ -12,7 +12,7 @@ import ursprache
 from benchmarks import peers
 from benchmarks.cases import real, simulated
 from benchmarks.harness import SHARED, Row, command, timed
-from ursprache.analysis.change.sweep import sweep
+from ursprache.analysis.messages import messages
 from ursprache.formats.trees.writer import newick
 from ursprache.phylogeny.distances.neighbour_joining import neighbour_joining
 
@@ -144,7 +144,7 @@ def fixed(folder: Path) -> Iterator[Row]:
     rates, names = 0.01 * (1 - np.eye(case.size)), [str(state) for state in range(case.size)]
     result = ursprache.fit(**case.write(folder), rates=pd.DataFrame(rates, names, names), root="uniform")
     result.histories(1)
-    ours = timed(lambda: list(sweep(result.posterior, np.zeros(5000, int))))[0] / 5
+    ours = timed(lambda: list(messages(result.posterior, np.zeros(5000, int))))[0] / 5
     theirs = peers.phytools(folder, rates, "fitMk(tree, x, fixedQ = Q)", 5)
     yield Row(f"One likelihood: {case}", "ms", None, ours, None, "phytools", theirs and 1000 * theirs, 1)
     ours = timed(lambda: result.histories(1000).changes)[0]

@@ -11,10 +11,11 @@ from functools import partial
 
 import numpy as np
 
-from ursprache.analysis.change.sweep import sweep
 from ursprache.analysis.intervals import pooled
+from ursprache.analysis.messages import messages
 from ursprache.analysis.simulation import Simulator
 from ursprache.core.arrays import Floats
+from ursprache.models.parts.rates import Rates
 from validation.harness import MIXED, Trials, mean_of, ranks, refit, root_probabilities, simulator, uniformity
 
 _PLAIN = {"states": 3, "sharing": "common", "contact": False}
@@ -45,18 +46,12 @@ def trial(source: Simulator, random: np.random.Generator) -> dict[str, Floats]:
     choice = random.integers(trees.distinct)
     made = source.from_prior(random, choice)
     found = refit(source, made, random)
-    posterior, truth, free = found.posterior, made.values, model.index >= 0
-    rates, shared = pooled(posterior.values.rates)[:, :, free], int(model.sharing != "separate")
-    pairs = {
-        "rates": (rates[:, :shared], truth.rates[:shared, free]),
-        "family rates": (rates[:, shared:], truth.rates[shared:, free]),
-        **{
-            name: (pooled(getattr(posterior.values, name)), getattr(truth, name))
-            for name in ("speeds", "switch", "spread", "share", "field")
-        },
-    }
-    at_truth = replace(posterior, flat=truth.flat[None, None], choices=choice[None, None])
-    likelihood = next(sweep(at_truth, np.arange(1))).log_likelihood.sum()
+    posterior, free = found.posterior, model[Rates].index >= 0
+    pairs = {name: (pooled(posterior.values[name]), truth) for name, truth in made.values.items()}
+    for name in pairs.keys() & {"rate", "family_rate"}:
+        pairs[name] = pairs[name][0][..., free], pairs[name][1][..., free]
+    at_truth = replace(posterior, flat=made.flat[None, None], choices=choice[None, None])
+    likelihood = next(messages(at_truth, np.arange(1))).log_likelihood.sum()
     pairs["log-likelihood"] = pooled(posterior.statistics["log_likelihood"]), likelihood
     if len(trees) > 1:
         pairs["trees"] = pooled(posterior.choices), choice

@@ -21,6 +21,8 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.study import Study
 from ursprache.models.choices import build_model
+from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.sharing import Sharing
 from ursprache.paper import recipe
 from ursprache.runs.fitting import sample
 from ursprache.runs.workers import Workers
@@ -107,7 +109,7 @@ def choose() -> bool:
     print(f"{'mean':16}", *(f"{column.mean():11.4f}" for column in columns))
     model = build_model(ModelOptions(), study_of("uriel", "", "dated"))
     default = list(CANDIDATES.values()).index(
-        ("dated", ModelOptions(sharing=model.sharing, contact=model.contact))
+        ("dated", ModelOptions(sharing=model[Sharing].kind, contact=bool(model.part(Contact))))
     )
     gains = [gain(column, columns[default]) for column in columns]
     print(f"{'over the default':16}", *(f"{mean:+11.4f}" for mean, _ in gains))

@@ -23,7 +23,8 @@ CASES = {f"{rate:g}": rate for rate in (0.005, 0.02, 0.1, 0.5, 2.0)}
 def trial(source: Simulator, rate: float, random: np.random.Generator) -> dict[str, Floats]:
     """Return whether each interval holds the rate, each estimate's ratio to it, and whether the fit warns."""
     values = source.prior_values(random)
-    values.rates[:], values.share[:] = rate * (1 - np.eye(2)), 0
+    named = source.named(values)
+    named["family_rate"][:], named["contact_share"][:] = rate * (1 - np.eye(2)), 0
     while not np.ptp((made := source.simulate(values, 0, random)).shown):
         continue
     found = refit(source, made, random)

@@ -34,14 +34,14 @@ def trial(source: Simulator, effects: dict[str, float], random: np.random.Genera
     Each area lends one state, chosen at random, 80% of the time.
     """
     values = source.prior_values(random)
-    speeds = np.exp(effects[SPREAD] * np.r_[0, random.standard_normal(len(values.rates) - 1)])
-    values.rates[:], values.share[:] = RATE * speeds[:, None, None] * (1 - np.eye(STATES)), effects[SHARE]
-    values.field[:] = (
-        0.1 + 0.7 * np.eye(STATES)[random.integers(STATES, size=len(values.field) // STATES)]
-    ).flat
+    named = source.named(values)
+    rates, share, field = named["family_rate"], named["contact_share"], named["contact_field"]
+    speeds = np.exp(effects[SPREAD] * np.r_[0, random.standard_normal(len(rates) - 1)])
+    rates[:], share[:] = RATE * speeds[:, None, None] * (1 - np.eye(STATES)), effects[SHARE]
+    field[:] = (0.1 + 0.7 * np.eye(STATES)[random.integers(STATES, size=len(field) // STATES)]).flat
     made = source.simulate(values, 0, random)
     found = refit(source, made, random)
-    draws = {SPREAD: found.posterior.values.spread, SHARE: found.posterior.values.share}
+    draws = {SPREAD: found.posterior.values["family_spread"], SHARE: found.posterior.values["contact_share"]}
     estimates = {name: list(interval(pooled(part)[:, 0]).values()) for name, part in draws.items()}
     return estimates | {"claimed": root_probabilities(found), "true": np.eye(STATES)[made.roots]}
 

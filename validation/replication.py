@@ -21,6 +21,7 @@ from ursprache.analysis.stability import stability_sweep
 from ursprache.core.forest import path_sums
 from ursprache.core.options import RunOptions
 from ursprache.models.choices import build_model
+from ursprache.models.parts.rates import Rates
 from ursprache.paper.recipe import MAIN, MODEL, Sample
 from ursprache.paper.references import with_ancient_languages
 from ursprache.runs.fitting import sample
@@ -116,7 +117,7 @@ def compare_samplers():
         start = time.process_time()
         found = fit(study, RunOptions(sampler=sampler))
         seconds, judged = time.process_time() - start, found.posterior.diagnostics
-        rates = found.posterior.rates[..., found.model.index >= 0]
+        rates = found.posterior.rates[..., found.model[Rates].index >= 0]
         means.append(rates.mean(axis=(0, 1)))
         variances.append(rates.var(axis=1, ddof=1).mean(axis=0) / judged.ess)
         print(

@@ -7,10 +7,12 @@ import pandas as pd
 from scipy.linalg import expm
 
 import ursprache
-from ursprache.analysis.findings import Findings
 from ursprache.analysis.simulation import Simulator
 from ursprache.models.areas import blend
-from ursprache.models.model import OTHERS
+from ursprache.models.groups import OTHERS
+from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.root import Root
+from ursprache.models.parts.sharing import Sharing
 from ursprache.models.posterior import Posterior
 from ursprache.sampling.diagnostics import Diagnostics
 
@@ -45,9 +47,11 @@ def planned(**options):
 
 def at_values(simulator, values, choices=((0,),)):
     """Return a result whose every draw is ``values``, one on each of the ``choices`` of trees."""
-    flat, choices = np.tile(values.flat, (1, len(choices), 1)), np.array([choices])
+    flat, choices = np.tile(values, (1, len(choices), 1)), np.array([choices])
     statistics, judged = {"log_likelihood": np.zeros(flat.shape[:2])}, Diagnostics([], [], [], [], 0, 1)
-    return Findings(Posterior(simulator.model, simulator.study, flat, choices, statistics, judged), {})
+    return ursprache.Result(
+        Posterior(simulator.model, simulator.study, flat, choices, statistics, judged), {}
+    )
 
 
 def many_families(families, size, states, length=0.5):
@@ -66,8 +70,14 @@ class Naive:
     """A model at one set of values on one small forest, by sums over the states of all its nodes."""
 
     def __init__(self, simulator, values, forest):
-        self.model, self.study, self.values, self.forest = simulator.model, simulator.study, values, forest
-        self.size, self.classes = len(self.model.states), self.model.classes
+        self.model, self.study, self.values, self.forest = (
+            simulator.model,
+            simulator.study,
+            simulator.named(values),
+            forest,
+        )
+        self.speeds, self.sharing = self.values.get("class_speed", [1.0]), self.model[Sharing]
+        self.size, self.classes = len(self.model.states), len(self.speeds)
         self.families = [set() for _ in range(len(forest))]
         for node, row in enumerate(forest.language):
             self.families[node] |= {self.study.languages.family[row]} if row >= 0 else set()
@@ -79,30 +89,32 @@ class Naive:
         return min(self.families[node]) if len(self.families[node]) == 1 else OTHERS
 
     def generator(self, family):
-        rates = self.values.rates[self.model.groups.index(family) if family in self.model.groups else 0]
+        rates = self.sharing.matrices(self.values)[
+            self.sharing.groups.index(family) if family in self.sharing.groups else 0
+        ]
         result = np.zeros((self.classes, self.size) * 2)
         for first, second in np.ndindex(self.classes, self.classes):
             if first == second:
-                result[first, :, second] = rates * (self.values.speeds[first] if self.classes > 1 else 1)
+                result[first, :, second] = rates * self.speeds[first]
             else:
-                result[first, :, second] = np.eye(self.size) * self.values.switch[0] / (self.classes - 1)
+                result[first, :, second] = (
+                    np.eye(self.size) * self.values["class_switch"][0] / (self.classes - 1)
+                )
         result = result.reshape(self.classes * self.size, -1)
         return result - np.diag(result.sum(axis=1))
 
     def root(self, node):
-        if self.model.root != "stationary":
-            return np.tile(self.model.root_shares, self.classes) / self.classes
-        return expm(1e4 * self.generator(self.family(node) if self.model.sharing == "separate" else OTHERS))[
-            0
-        ]
+        if self.model[Root].kind != "stationary":
+            return np.tile(self.model[Root].shares, self.classes) / self.classes
+        return expm(1e4 * self.generator(self.family(node) if self.sharing.kind == "separate" else OTHERS))[0]
 
     def shows(self, row):
         """The probability that a language shows each state, given each that it inherits."""
         result = np.eye(self.size)
-        if self.model.contact:
-            areas, weights = blend(self.study.languages.points[[row]], self.model.areas)
-            field = weights[0] @ self.values.field.reshape(-1, self.size)[areas[0]]
-            result = (1 - self.values.share[0]) * result + self.values.share[0] * field
+        if self.model.part(Contact):
+            areas, weights = blend(self.study.languages.points[[row]], self.model[Contact].centres)
+            field = weights[0] @ self.values["contact_field"].reshape(-1, self.size)[areas[0]]
+            result = (1 - self.values["contact_share"][0]) * result + self.values["contact_share"][0] * field
         return np.tile(result, (self.classes, 1))
 
     def joint(self, nodes, evidence):

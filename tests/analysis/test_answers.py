@@ -10,11 +10,12 @@ from tests.models.test_density import naive_likelihood
 from tests.naive import generator, naive_stationary, random_forest, random_rates
 from tests.studies import posterior_of, random_study
 from ursprache.analysis.change.dynamics import forecast_draws, long_run, transition_matrices
-from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.checks import prediction
 from ursprache.analysis.findings import Findings
+from ursprache.analysis.messages import thinned
 from ursprache.core.clades import Clade, find_clade, locate_clades
-from ursprache.models.posterior import name_values
+from ursprache.models.parts.observations import Known, Observations
+from ursprache.models.workspace import name_values
 
 
 @pytest.mark.parametrize("time", [0, 1e-6, 1, 300])
@@ -72,15 +73,19 @@ def with_value(study, row, states):
 def test_predictions_and_ancestors_are_ratios_of_likelihoods(sizes, options):
     study = random_study(5, sizes, nodes=30, trees=2)
     found = Findings(one_draw(posterior_of(study, 32, **options)), {})
-    model, values = found.model, name_values(found.model, study, found.posterior.flat[0, 0].astype(float))
+    model, values = (
+        found.model,
+        name_values(found.posterior.flat[0, 0].astype(float), found.model.parameters(study)),
+    )
     for row in range(0, len(study.languages), 4):
         odds = np.exp(
             [naive_likelihood(with_value(study, row, s), model, values) for s in np.ndindex(*sizes)]
         )
         np.testing.assert_allclose(found.predictions.iloc[row], odds / odds.sum(), atol=1e-5)
     clade = find_clade(study, "family 0")
+    fixed = (Observations((Known(clade, (state,)),)) for state in range(len(model.states)))
     odds = np.exp(
-        [naive_likelihood(study, replace(model, known=((clade, (s,)),)), values) for s in model.states]
+        [naive_likelihood(study, replace(model, parts=(part, *model.parts)), values) for part in fixed]
     )
     np.testing.assert_allclose(
         list(found.ancestor("family 0").probabilities.values()), odds / odds.sum(), atol=1e-6
@@ -91,13 +96,13 @@ def test_the_chances_of_borrowing_follow_from_the_gradient_in_the_share():
     # If b languages of n borrow, the derivative of the log-likelihood in the share s is E[b]/s − (n − E[b])/(1 − s).
     study = random_study(5, (2, 2), nodes=30, trees=2)
     found = Findings(one_draw(posterior_of(study, 32, constraint="dependent", contact=True)), {})
-    for factor, borrowers in enumerate(found.prediction.borrowed.sum(axis=0)):
+    for factor, borrowers in enumerate(map(sum, found.prediction.means.values())):
         ends = []
         for shift in (-1e-6, 1e-6):
-            values = name_values(found.model, study, found.posterior.flat[0, 0].astype(float))
-            values.share[factor] += shift
+            values = name_values(found.posterior.flat[0, 0].astype(float), found.model.parameters(study))
+            values["contact_share"][factor] += shift
             ends.append(naive_likelihood(study, found.model, values))
-        share = values.share[factor]
+        share = values["contact_share"][factor]
         expected = borrowers / share - (len(study.languages) - borrowers) / (1 - share)
         assert (ends[1] - ends[0]) / 2e-6 == pytest.approx(expected, abs=0.02)
 

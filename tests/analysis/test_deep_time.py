@@ -41,7 +41,10 @@ def test_the_sweep_normalises_each_draw_before_averaging(exact):
 
 
 def test_the_sweep_takes_each_family_s_own_rates(separate):
-    forest, draws = separate.study.trees.forests[0], separate.posterior.values.rates.reshape(-1, 2, 3, 3)
+    forest, draws = (
+        separate.study.trees.forests[0],
+        separate.posterior.values["family_rate"].reshape(-1, 2, 3, 3),
+    )
     found = stability_sweep(separate, [3000])["probability"].to_numpy().reshape(2, 3)
     for tree in range(2):
         expected = [
@@ -102,7 +105,7 @@ def test_stability_under_known_rates(exact):
 
 def test_each_family_has_its_own_most_stable_state(separate):
     table = most_stable_by_family(separate)
-    slowest = separate.posterior.values.rates.reshape(-1, 2, 3, 3).sum(axis=3).argmin(axis=2)
+    slowest = separate.posterior.values["family_rate"].reshape(-1, 2, 3, 3).sum(axis=3).argmin(axis=2)
     assert table.index.tolist() == ["Family 0", "Family 1"]
     np.testing.assert_allclose(table, np.eye(3)[slowest].mean(axis=0))
 
@@ -120,7 +123,7 @@ def test_counts_and_the_criterion(separate):
     forest, allowed = separate.study.trees.forests[0], separate.trait.allowed
     best = max(
         sum(np.log(naive_below(forest, allowed, rates[tree])[tree].mean()) for tree in range(2))
-        for rates in separate.posterior.values.rates.reshape(-1, 2, 3, 3).astype(float)
+        for rates in separate.posterior.values["family_rate"].reshape(-1, 2, 3, 3).astype(float)
     )
     expected = {"log_likelihood": best, "parameters": 12, "languages": 20, "bic": 12 * np.log(20) - 2 * best}
     assert information_criterion(separate) == pytest.approx(expected, rel=1e-5)

@@ -23,6 +23,7 @@ from tests.analysis.cases import (
     planned,
     rate_table,
 )
+from ursprache.analysis.forests import ForestPicker
 from ursprache.analysis.simulation import Simulator, simulate_states
 from ursprache.cli import main
 from ursprache.core.data_options import DataOptions
@@ -66,12 +67,12 @@ def test_each_tree_has_its_root_and_each_branch_its_matrix():
 @pytest.mark.parametrize("name", MODELS)
 def test_every_model_gives_the_joint_distribution_of_root_and_languages(name):
     simulator, values = model_case(name)
-    forest, size, count = simulator.forest(0), len(simulator.model.states), 3000
+    forest, size, count = simulator.study.trees.forests[0], len(simulator.model.states), 3000
     naive, rows = Naive(simulator, values, forest), [0, 1, 4]
     tips = [forest.tips[forest.language[forest.tips] == row][0] for row in rows]
-    ends = np.tile(np.eye(size), (simulator.model.classes, 1)), *map(naive.shows, rows)
+    ends = np.tile(np.eye(size), (naive.classes, 1)), *map(naive.shows, rows)
     expected = np.einsum("abcd,ai,bj,ck,dl->ijkl", naive.joint([len(forest) - 1, *tips], {}), *ends)
-    draws = np.tile(values.flat, (count, 1)), np.zeros((count, 1), int)
+    draws = np.tile(values, (count, 1)), np.zeros((count, 1), int)
     made = simulator.simulate_each(*draws, np.random.default_rng(1))
     cells = [np.ravel_multi_index((one.roots[0], *one.shown[rows]), expected.shape) for one in made]
     assert_mean(np.eye(expected.size)[cells], expected.ravel())
@@ -79,7 +80,7 @@ def test_every_model_gives_the_joint_distribution_of_root_and_languages(name):
 
 def test_the_prior_of_jumps_is_uniform_over_the_patterns_that_connect_all_states():
     simulator, random = planned(trait="three", jump=True, prior="exponential:2"), np.random.default_rng(0)
-    rates = np.array([simulator.prior_values(random).rates[0] for _ in range(1500)])
+    rates = np.array([simulator.named(simulator.prior_values(random))["rate"] for _ in range(1500)])
     assert reachable(rates).all()
     # Of the 18 such patterns of three states, 2 have three rates, 9 have four, 6 have five and 1 has six.
     assert_mean(np.eye(7)[(rates > 0).sum(axis=(1, 2))], np.array([0, 0, 0, 2, 9, 6, 1]) / 18)
@@ -89,7 +90,7 @@ def test_the_prior_of_jumps_is_uniform_over_the_patterns_that_connect_all_states
 def test_trees_are_mixed_from_several_forests():
     plan = ursprache.fit(dry_run=True, families=["Uralic", "Turkic", "Basque"], num_trees=3)
     forests, choice = plan.study.trees.forests, np.array([2, 0, 1])
-    mixed = Simulator(plan.model, plan.study).forest(choice)
+    mixed = ForestPicker(plan.study.trees).forest(choice)
     expected = Forest.join([forests[forest].tree(tree) for tree, forest in enumerate(choice)])
     for part in ("parent", "time", "rate", "language"):
         assert np.array_equal(getattr(mixed, part), getattr(expected, part))
@@ -152,7 +153,8 @@ def test_a_pair_becomes_two_columns():
     study = prepare(DataOptions(**{key: value for key, value in options.items() if key != "workers"}), 1)
     simulator = Simulator(build_model(ModelOptions(constraint="dependent", contact=True), study), study)
     values = simulator.prior_values(np.random.default_rng(0))
-    values.share[:], values.field.reshape(-1, 4)[:] = [0, 1], [0.5, 0.5, 0, 1]
+    named = simulator.named(values)
+    named["contact_share"][:], named["contact_field"].reshape(-1, 4)[:] = [0, 1], [0.5, 0.5, 0, 1]
     made = ursprache.simulate(at_values(simulator, values), count=40)
     assert set(made.traits.filter(like="first").to_numpy().flat) == {"x", "y"}
     assert set(made.traits.filter(like="second").to_numpy().flat) == {"q"}

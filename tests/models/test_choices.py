@@ -7,7 +7,10 @@ import pytest
 
 from tests.studies import random_study
 from ursprache.core.options import ModelOptions
-from ursprache.models.choices import build_model, present_shares
+from ursprache.models.choices import build_model
+from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.sharing import Sharing
+from ursprache.models.traits import present_shares
 
 
 @pytest.mark.parametrize(
@@ -23,13 +26,13 @@ from ursprache.models.choices import build_model, present_shares
 )
 def test_family_rates_and_contact(options, sharing, contact):
     model = build_model(ModelOptions(**options), random_study(3, nodes=300, trees=18))
-    assert (model.sharing, model.contact) == (sharing, contact)
-    assert (12 <= model.detailed < len(model.groups) - 1) == (sharing == "hierarchical")
+    assert (model[Sharing].kind, bool(model.part(Contact))) == (sharing, contact)
+    assert (12 < model[Sharing].distinct < len(model[Sharing].groups)) == (sharing == "hierarchical")
 
 
 def test_one_family_has_common_rates_and_no_contact():
     model = build_model(ModelOptions(), random_study(3, nodes=300, trees=1))
-    assert (model.sharing, model.contact) == ("common", False)
+    assert (model[Sharing].kind, bool(model.part(Contact))) == ("common", False)
 
 
 def test_todays_shares_of_a_pair_come_from_languages_with_both_values():

@@ -7,10 +7,15 @@ from scipy import stats
 from tests.naive import differences, naive_pruning, naive_stationary
 from tests.studies import model_of, random_study
 from ursprache.models.areas import blend
-from ursprache.models.density import log_posterior
-from ursprache.models.model import modelled_trait
-from ursprache.models.priors import draw_rates
-from ursprache.models.problem import new_problem
+from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.observations import Observations
+from ursprache.models.parts.rates import Rates
+from ursprache.models.parts.root import Root
+from ursprache.models.parts.sharing import Sharing
+from ursprache.models.problem import Problem
+from ursprache.models.traits import modelled_trait
+from ursprache.models.workspace import name_values
+from ursprache.sampling.target import log_density
 
 MODELS = {
     "plain": ((3,), {}),
@@ -22,6 +27,7 @@ MODELS = {
     "target": ((6,), {"constraint": "target"}),
     "separate": ((3,), {"sharing": "separate"}),
     "hierarchical": ((3,), {"sharing": "hierarchical"}),
+    "jump": ((3,), {"jump": True}),
     "hidden": ((2,), {"hidden": 3}),
     "contact": ((3,), {"contact": True}),
     "known": ((3,), {"known": "family 0=B|C"}),
@@ -37,50 +43,57 @@ def case(request):
     # So many families that the smallest differ in speed alone.
     study = random_study(3, sizes, nodes=150, trees=18)
     model = model_of(study, **options)
-    density = new_problem(model, study).density()
-    return study, model, density, np.random.default_rng(0).normal(0, 0.7, density.layout.size)
+    problem = Problem(model, study)
+    return problem, np.random.default_rng(0).normal(0, 0.7, problem.size)
+
+
+def density_at(problem, position):
+    problem.target().position[:] = position
+    return log_density(problem.target())
 
 
 def naive_likelihood(study, model, values):
-    forest, size, classes = study.trees.forests[0], len(model.states), model.classes
-    speeds, switch = (values.speeds, values.switch[0]) if classes > 1 else ([1.0], 0.0)
+    forest, size, sharing, root = study.trees.forests[0], len(model.states), model[Sharing], model[Root]
+    speeds, (switch,) = values.get("class_speed", [1.0]), values.get("class_switch", [0.0])
+    classes, matrices = len(speeds), values.get("family_rate", [values["rate"]])
     between = np.kron(1 - np.eye(classes), np.eye(size)) * switch / max(classes - 1, 1)
-    rates = [np.kron(np.diag(speeds), own) + between for own in values.rates]
-    shares = [
-        naive_stationary(own) if model.root == "stationary" else model.root_shares for own in values.rates
-    ]
-    shares = shares if model.sharing == "separate" else shares[:1] * len(shares)
-    groups = [model.groups.index(name) if name in model.groups else 0 for name in study.trees.names]
+    rates = [np.kron(np.diag(speeds), own) + between for own in matrices]
+    shares = [naive_stationary(own) if root.kind == "stationary" else root.shares for own in matrices]
+    shares = shares if sharing.kind == "separate" else shares[:1] * len(shares)
+    groups = [sharing.groups.index(name) if name in sharing.groups else 0 for name in study.trees.names]
 
     shown = modelled_trait(study).allowed * 1.0
-    if model.contact:
-        areas, weights = blend(study.languages.points, model.areas)
-        field = (values.field.reshape(len(model.areas) + 1, -1)[areas] * weights[..., None]).sum(axis=1)
+    if contact := model.part(Contact):
+        areas, weights = blend(study.languages.points, contact.centres)
+        field = (
+            values["contact_field"].reshape(len(contact.centres) + 1, -1)[areas] * weights[..., None]
+        ).sum(axis=1)
         shown = np.ones((len(field), 1))
         for trait, share, own in zip(
-            study.traits, values.share, np.hsplit(field, len(study.traits)), strict=True
+            study.traits, values["contact_share"], np.hsplit(field, len(study.traits)), strict=True
         ):
             vector = (1 - share) * trait.allowed + share * (own * trait.allowed).sum(axis=1, keepdims=True)
             shown = (shown[:, :, None] * vector[:, None, :]).reshape(len(field), -1)
     evidence = np.ones((len(forest), size))
     evidence[forest.tips] = shown
-    for clade, states in model.known:
-        evidence[forest.roots[clade.tree]] *= np.isin(model.states, states)
+    for clade, states in model[Observations].known:
+        evidence[forest.roots[clade.tree]] *= np.isin(range(size), states)
     roots, matrix = np.tile(shares, classes) / classes, np.array(groups)[forest.tree_of_node]
     return naive_pruning(forest, rates, roots, np.tile(evidence, classes), matrix).sum()
 
 
 def test_likelihood(case):
-    study, model, density, position = case
-    likelihood = log_posterior(density, position, 0 * position)[1]
-    assert likelihood == pytest.approx(naive_likelihood(study, model, density.values), abs=1e-7)
+    problem, position = case
+    likelihood = density_at(problem, position)[1]
+    values = name_values(problem.target().values, problem.parameters)
+    assert likelihood == pytest.approx(naive_likelihood(problem.study, problem.model, values), abs=1e-7)
 
 
 def test_gradient(case):
-    *_, density, position = case
-    gradient = 0 * position
-    log_posterior(density, position, gradient)
-    expected = differences(lambda point: sum(log_posterior(density, point, 0 * point)), position, 1e-4)
+    problem, position = case
+    expected = differences(lambda point: sum(density_at(problem, point)), position, 1e-4)
+    density_at(problem, position)
+    gradient = problem.target().gradient
     np.testing.assert_allclose(gradient, expected, rtol=1e-5, atol=1e-5)
 
 
@@ -88,11 +101,11 @@ def test_gradient(case):
 def test_the_adaptive_prior_is_the_normal_distribution_that_it_draws_from(constraint):
     study, random = random_study(0, (4,)), np.random.default_rng(0)
     model = model_of(study, constraint=constraint)
-    effects, count = np.array(model.prior.effects), model.free_rates
-    covariance = effects.T @ effects + model.prior.second**2 * np.eye(count)
+    (_, (median, own_sd), effects), count = model[Rates].rate_prior, model[Rates].free
+    covariance = np.transpose(effects) @ effects + own_sd**2 * np.eye(count)
     position = random.normal(size=count)
-    found = log_posterior(new_problem(model, study).density(), position, 0 * position)[0]
+    found = density_at(Problem(model, study), position)[0]
     assert found == pytest.approx(stats.multivariate_normal(cov=covariance).logpdf(position))
-    logs = np.log(draw_rates(model.prior, count, 5000, random) / model.prior.first)
+    logs = np.log(model[Rates].draw_rates(5000, random) / median)
     distances = np.einsum("di,ij,dj->d", logs, np.linalg.inv(covariance), logs)
     assert stats.kstest(distances, stats.chi2(count).cdf).pvalue > 1e-4

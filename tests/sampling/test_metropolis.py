@@ -4,6 +4,8 @@ import pytest
 from tests.analysis.small import RATES, fitted, small_study
 from ursprache import UrspracheError
 from ursprache.core.options import RunOptions
+from ursprache.models.parts.rates import Rates
+from ursprache.models.parts.sharing import Sharing
 from ursprache.sampling import metropolis
 from ursprache.sampling.diagnostics import mean_ess
 
@@ -12,7 +14,10 @@ def means_and_errors(found):
     """Of each log rate, of its squared distance from a typical one, and of the log-likelihood."""
     posterior = found.posterior
     logs = np.log(
-        posterior.values.rates[..., found.model.index >= 0].reshape(*posterior.flat.shape[:2], -1) / 0.1
+        found.model[Sharing]
+        .matrices(posterior.values)[..., found.model[Rates].index >= 0]
+        .reshape(*posterior.flat.shape[:2], -1)
+        / 0.1
     )
     draws = np.dstack([logs, logs**2, posterior.statistics["log_likelihood"]])
     return draws.mean(axis=(0, 1)), draws.std(axis=(0, 1)) / np.sqrt(mean_ess(draws))
@@ -50,5 +55,5 @@ def test_the_default_protocol_is_the_paper_s():
 
 
 def test_models_with_more_than_rates_are_refused():
-    with pytest.raises(UrspracheError, match="--hidden"):
+    with pytest.raises(UrspracheError, match="2 hidden rate classes"):
         fitted(small_study(), RunOptions(sampler="metropolis"), hidden=2)

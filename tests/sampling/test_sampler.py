@@ -12,8 +12,9 @@ from tests.naive import naive_pruning, naive_stationary
 from tests.studies import model_of, posterior_of, random_study
 from ursprache.analysis.past.ancestors import tree_weights
 from ursprache.core.options import RunOptions
-from ursprache.runs import fitting as sampling
+from ursprache.runs.fitting import sample
 from ursprache.runs.workers import open_workers
+from ursprache.sampling import draws as sampling
 from ursprache.sampling import warmup
 from ursprache.sampling.diagnostics import mean_ess
 
@@ -124,7 +125,7 @@ def test_the_seed_alone_decides_the_draws(options):
     for seed, count in ((1, 1), (1, 3), (2, 1)):
         with open_workers(count) as workers:
             run = RunOptions(draws=100, seed=seed)
-            draws.append(sampling.sample(model_of(study, **options), study, run, workers).flat)
+            draws.append(sample(model_of(study, **options), study, run, workers).flat)
     np.testing.assert_array_equal(draws[0], draws[1])
     assert not np.array_equal(draws[0], draws[2])
 

@@ -22,6 +22,6 @@ def information_criterion(result: Findings) -> dict[str, float]:
     The evidence has neither fault.
     """
     best = float(result.posterior.statistics["log_likelihood"].max())
-    parameters, languages = result.posterior.problem.layout.size, int(result.trait.has_value.sum())
+    parameters, languages = result.posterior.problem.size, int(result.trait.has_value.sum())
     bic = parameters * math.log(languages) - 2 * best
     return {"log_likelihood": best, "parameters": parameters, "languages": languages, "bic": bic}

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.change.dynamics import forecast_draws, time_unit, transition_matrices
-from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled
+from ursprache.analysis.messages import thinned
 from ursprache.analysis.past.ancestors import reweight_roots, root_likelihoods
 from ursprache.analysis.stability import check_times, long_table
 from ursprache.core.arrays import Floats
-from ursprache.core.errors import UrspracheError, choose
-from ursprache.models.choices import present_shares
+from ursprache.core.errors import UrspracheError
+from ursprache.models.traits import present_shares
 
 _MOST_STEMS = 7000
 """About so many draws times trees are used."""
@@ -47,7 +47,7 @@ def roots_given_ancestor(result: Findings, state: str, ages: Sequence[float] | F
         The ``probability`` of each ``state`` for each ``family``, at each ``age`` of the common ancestor.
     """
     ages, names = check_times(ages), result.study.trees.names
-    source = result.states.index(choose(state, result.states, "state"))
+    source = result.states.index(result.trait.state(state))
     shares = np.full((len(ages), len(names), len(result.states)), np.nan)
     for number, _, stems, likelihoods in _stems(result, ages):
         shares[number] = reweight_roots(likelihoods, stems[:, :, source])
@@ -83,7 +83,7 @@ def overtaking(result: Findings, state: str, rival: str, horizon: float) -> dict
     if not 0 < horizon < np.inf:
         raise UrspracheError(f"The horizon must be a time above 0, not {horizon}.")
     posterior = result.posterior
-    first, second = (result.states.index(choose(word, result.states, "state")) for word in (state, rival))
+    first, second = (result.states.index(result.trait.state(word)) for word in (state, rival))
     rates, today = pooled(posterior.rates)[thinned(posterior, 1000)], present_shares(result.study)
     shares = forecast_draws(rates, today, horizon / time_unit(posterior)[1], _STEPS)
     lead = shares[..., first] - shares[..., second]

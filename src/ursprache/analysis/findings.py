@@ -1,9 +1,10 @@
 """The questions that can be put to a fitted model, each answered once and then remembered."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,11 +20,11 @@ from ursprache.analysis.past.ancestor_evidence import ancestor_evidence
 from ursprache.analysis.past.histories import DEFAULT_HISTORIES, Histories, draw_histories
 from ursprache.core.arrays import Floats
 from ursprache.core.clades import family_clades, find_clade
-from ursprache.core.errors import choose
 from ursprache.core.study import Fate, Study
 from ursprache.core.trait import Trait
 from ursprache.models.model import Model
-from ursprache.models.posterior import Evidence, Posterior, monitored
+from ursprache.models.posterior import Posterior
+from ursprache.sampling.evidence import Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Ancestor:
         languages: How many of those languages have a value.
         age: The mean, in years if the trees are dated.
         share_of_trees: The share of trees in which it has no other descendants.
+        trait: Whose states these are.
     """
 
     name: str
@@ -42,12 +44,15 @@ class Ancestor:
     languages: int
     age: float
     share_of_trees: float
+    trait: Trait
 
     def __getitem__(self, state: str) -> float:
-        return self.probabilities[choose(state, self.probabilities, "state")]
+        return self.probabilities[self.trait.state(state)]
 
     def __repr__(self) -> str:
-        ranked = sorted(self.probabilities.items(), key=lambda item: -item[1])
+        ranked = sorted(
+            zip(self.trait.labels, self.probabilities.values(), strict=True), key=lambda item: -item[1]
+        )
         states = ", ".join(f"{state} {share:.2f}" for state, share in ranked[:6])
         return f"{self.name}: {states} ({self.languages} languages; a clade in {self.share_of_trees:.0%} of trees)"
 
@@ -62,6 +67,19 @@ class Findings:
 
     def __init__(self, posterior: Posterior, settings: Mapping[str, Any]) -> None:
         self.posterior, self.settings = posterior, dict(settings)
+
+    @cached_property
+    def labelled(self) -> Self:
+        """The same result with the states as people read them: codes by their meanings."""
+        if self.states == self.trait.labels:
+            return self
+        result = copy(self)
+        # Of the answers that are remembered, only the prediction names no state.
+        for name in vars(self).keys() - {"prediction"}:
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(result, name)
+        result.posterior = self.posterior.labelled()
+        return result
 
     @property
     def model(self) -> Model:
@@ -126,8 +144,8 @@ class Findings:
 
     def preference(self, change: Sequence[str], rival: Sequence[str]) -> dict[str, float]:
         """Compare any two changes, such as ``("SOV", "SVO")`` and ``("SOV", "VSO")``."""
-        first, second = ([choose(word, self.states, "state") for word in pair] for pair in (change, rival))
-        return dynamics.preference(self.posterior, first, second)
+        change, rival = ([self.trait.state(word) for word in pair] for pair in (change, rival))
+        return dynamics.preference(self.posterior, change, rival)
 
     @cached_property
     def long_run(self) -> pd.DataFrame:
@@ -158,7 +176,9 @@ class Findings:
         clade = find_clade(self.study, name)
         shares = ancestors.ancestor_states(self.posterior, [clade]).iloc[0].tolist()
         languages, age, share = ancestors.clade_facts(self.posterior, [clade]).iloc[0].tolist()
-        return Ancestor(clade.name, dict(zip(self.states, shares, strict=True)), int(languages), age, share)
+        return Ancestor(
+            clade.name, dict(zip(self.states, shares, strict=True)), int(languages), age, share, self.trait
+        )
 
     def ancestor_evidence(self, name: str | Sequence[str]) -> pd.DataFrame:
         """Test each state of an ancestor against the others: probability, prior, log_bayes_factor and error."""
@@ -197,40 +217,45 @@ class Findings:
     @cached_property
     def surprises(self) -> pd.DataFrame:
         """The languages with a value, the least expected first: its probability, and the state expected."""
-        found, states = self.prediction, np.array(self.states, object)
+        prediction, states = self.prediction, np.array(self.states, object)
         table = self._language_table().assign(
-            probability=np.exp(found.scores),
-            expected=states[found.probabilities.argmax(axis=1)],
-            expected_probability=found.probabilities.max(axis=1),
-            pareto_shape=found.shapes,
+            probability=np.exp(prediction.scores),
+            expected=states[prediction.probabilities.argmax(axis=1)],
+            expected_probability=prediction.probabilities.max(axis=1),
+            pareto_shape=prediction.shapes,
         )
         return table[self.trait.has_value].sort_values("probability", kind="stable", ignore_index=True)
 
     @cached_property
     def borrowers(self) -> pd.DataFrame:
         """The probability that each language's value is borrowed, the largest first. Empty without contact."""
-        parts = [
-            self._language_table().assign(trait=trait.id, borrowed=borrowed)[
-                trait.has_value & self.model.contact
-            ]
-            for trait, borrowed in zip(self.study.traits, self.prediction.borrowed.T, strict=True)
-        ]
+        parts = []
+        for trait in self.study.traits:
+            borrowed = self.prediction.means.get(f"borrowed {trait.id}")
+            table = self._language_table().assign(
+                trait=trait.id, borrowed=0.0 if borrowed is None else borrowed
+            )
+            parts.append(table[trait.has_value & (borrowed is not None)])
         return pd.concat(parts).sort_values("borrowed", ascending=False, kind="stable", ignore_index=True)
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
         """Every quantity that convergence is judged by: mean, low, high, ess, rhat and its share between_trees."""
-        found = self.posterior.diagnostics
-        draws: Floats = np.zeros((1, 0))
-        if found.quantities:
-            draws = pooled(monitored(self.model, self.study, self.posterior.flat)[1])
-        judged = {"ess": found.ess, "rhat": found.rhat, "between_trees": found.between_trees}
-        return pd.DataFrame({"quantity": found.quantities, **interval(draws), **judged})
+        diagnostics = self.posterior.diagnostics
+        monitored = self.model.monitored(self.posterior.values, self.study)
+        quantities = [monitored[name].ravel() for name in diagnostics.quantities]
+        draws: Floats = np.stack(quantities, axis=1, dtype=float) if quantities else np.zeros((1, 0))
+        judged = {
+            "ess": diagnostics.ess,
+            "rhat": diagnostics.rhat,
+            "between_trees": diagnostics.between_trees,
+        }
+        return pd.DataFrame({"quantity": diagnostics.quantities, **interval(draws), **judged})
 
     @property
     def languages(self) -> pd.DataFrame:
         """What became of each row of the data and each tip of a supplied tree, and why."""
-        return fate_table(self.study)
+        return self.study.fate_table()
 
     def _language_table(self) -> pd.DataFrame:
         languages, states = self.study.languages, np.array(self.states, object)

@@ -18,7 +18,7 @@ from ursprache.core.study import Study
 from ursprache.core.trait import Trait
 from ursprache.models.choices import build_model
 from ursprache.models.model import Model
-from ursprache.models.priors import draw_rates
+from ursprache.models.parts.rates import Rates
 from ursprache.runs.fitting import sample
 from ursprache.runs.workers import Workers
 
@@ -77,7 +77,7 @@ def split_half(
         shared = roots[0].index.intersection(roots[1].index).intersection(split)
         views = {
             "matrices": [one - np.diag(one.sum(axis=1)) for one in rates],
-            "rates": [one[result.model.index >= 0] for one in rates],
+            "rates": [one[result.model[Rates].index >= 0] for one in rates],
             "roots": [one.loc[shared].to_numpy() for one in roots],
         }
         rows.append({name: _correlation(*pair) for name, pair in views.items()})
@@ -120,7 +120,7 @@ def root_recovery(
         raise UrspracheError(
             f"The rate at which the root's state is left must be 0 or more, not {exit_rate}."
         )
-    study, random, prior = result.study, np.random.default_rng(seed), result.model.prior
+    study, random, prior = result.study, np.random.default_rng(seed), result.model[Rates].rate_prior
     first = study.trees.forests[0]
     valued = np.bincount(first.tree_of_node[first.tips], result.trait.has_value[first.language[first.tips]])
     if valued.max() < 2:
@@ -157,7 +157,7 @@ def _recover(
         model, random = build_model(options, study), np.random.default_rng(seed)
         trait, forest, sure = study.traits[0], study.trees.forests[0], np.eye(len(model.states), dtype=bool)
         root = int(random.integers(len(sure)))
-        rates = draw_rates(model.prior, model.free_rates, 1, random)[0][model.index] * ~sure
+        rates = model[Rates].as_matrices(model[Rates].draw_rates(1, random)[0])
         rates[root] *= exit_rate / rates[root].sum()
         allowed = np.ones_like(trait.allowed)
         allowed[forest.language[forest.tips]] = sure[

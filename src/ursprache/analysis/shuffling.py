@@ -9,7 +9,7 @@ from ursprache.core.arrays import Bools, Ints
 from ursprache.core.errors import UrspracheError
 from ursprache.core.jit import jit
 from ursprache.core.study import Study
-from ursprache.models.model import modelled_trait
+from ursprache.models.traits import modelled_trait
 
 MOST_FORESTS = 10
 """Changes are averaged over so many of the forests, evenly spaced."""

@@ -7,20 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ursprache.analysis.change.dynamics import long_run, transition_matrices
+from ursprache.analysis.change.dynamics import transition_matrices
+from ursprache.analysis.forests import ForestPicker, on_same_trees, trees_of
 from ursprache.analysis.intervals import pooled
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.forest import Forest
 from ursprache.core.options import RunOptions
 from ursprache.core.study import Study
 from ursprache.kernels.chain.simulate import descend
-from ursprache.kernels.chain.stationary import reachable
-from ursprache.models.areas import blend
-from ursprache.models.density import Density, set_values
+from ursprache.kernels.steps import program, run
+from ursprache.models.groups import group_of_language
 from ursprache.models.model import Model
-from ursprache.models.parameters import Values
-from ursprache.models.posterior import Posterior, name_values
-from ursprache.models.problem import group_of_language, matrix_of_node, new_problem
+from ursprache.models.parts.sharing import Sharing
+from ursprache.models.posterior import Posterior
+from ursprache.models.problem import Problem
+from ursprache.models.workspace import Values, name_values
 
 _MOST_WAITS = 100
 """A branch on which more changes are expected draws its end from its transition matrix instead."""
@@ -56,16 +57,15 @@ class Simulated(NamedTuple):
 
     Attributes:
         shown: The state of each language.
-        inherited: The same before any borrowing.
-        states: The state of each node of ``forest``.
+        states: The inherited state of each node of ``forest``.
         forest: The trees on which it evolved.
-        values: The parameters under which it did.
+        flat, values: The parameters under which it did, one after the other and by name.
     """
 
     shown: Ints
-    inherited: Ints
     states: Ints
     forest: Forest
+    flat: Floats
     values: Values
 
     @property
@@ -81,39 +81,51 @@ class Simulator:
     model: Model
     study: Study
 
-    def simulate(self, values: Values, choice: Ints | int, random: np.random.Generator) -> Simulated:
-        """Simulate under one set of parameters, with each tree taken from the forest that ``choice`` names."""
-        return next(self.simulate_each(values.flat[None], np.atleast_1d(choice)[None], random))
-
     def simulate_each(self, flat: Floats, choices: Ints, random: np.random.Generator) -> Iterator[Simulated]:
         """Simulate under each row of parameters, on the trees that the same row of ``choices`` names."""
-        every, size = name_values(self.model, self.study, flat), len(self.model.states)
-        shares = self._root_shares(every.rates)
-        for run in runs(choices):
-            forest = self.forest(choices[run[0]])
-            matrix, tips = self.matrix(forest), forest.tips_by_language
-            for row in run:
-                values, roots = Values(*(part[row] for part in every)), shares[row, matrix[forest.roots]]
-                states = simulate_states(forest, self._rates(values), roots, random, matrix) % size
-                shown = self._borrow(states[tips], values, random) if self.model.contact else states[tips]
-                yield Simulated(shown, states[tips], states, forest, values)
+        space, sharing = self._problem.workspace(), self.model[Sharing]
+        forward, backward = (
+            program([*space.clearing, *space.to_inputs.forward]),
+            program(space.to_inputs.backward),
+        )
+        rates, roots, evidence, observed = (
+            space.inputs[name] for name in ("rates", "roots", "evidence", "observed")
+        )
+        picker, language_group = ForestPicker(self.study.trees), group_of_language(sharing.groups, self.study)
+        size, rows = len(self.model.states), np.arange(len(self.study.languages)) + 1
+        for draws in on_same_trees(choices):
+            forest = picker.forest(choices[draws[0]])
+            matrix, tips = sharing.matrix_of_node(forest, language_group), forest.tips_by_language
+            for draw in draws:
+                space.values.value[:] = flat[draw]
+                run(forward)
+                root_shares = roots.value[matrix[forest.roots], : rates.value.shape[1]]
+                states = simulate_states(forest, rates.value, root_shares, random, matrix)
+                shown = states[tips]
+                if evidence is not observed:
+                    # The map from what is observed to the evidence is linear. Run backwards, it turns each
+                    # inherited state into the probabilities of what the language shows.
+                    evidence.gradient[rows, shown] = 1.0
+                    run(backward)
+                    running = observed.gradient[rows, :size].cumsum(axis=1)
+                    shown = (running < random.random((len(rows), 1)) * running[:, -1:]).sum(axis=1)
+                yield Simulated(shown, states % size, forest, flat[draw], self.named(flat[draw]))
+
+    def simulate(self, flat: Floats, choice: Ints | int, random: np.random.Generator) -> Simulated:
+        """Simulate under one set of parameters, with each tree taken from the forest that ``choice`` names."""
+        return next(self.simulate_each(flat[None], np.atleast_1d(choice)[None], random))
 
     def from_prior(self, random: np.random.Generator, choice: Ints | int = 0) -> Simulated:
         """Draw the parameters from the model's prior, and then simulate."""
         return self.simulate(self.prior_values(random), choice, random)
 
-    def prior_values(self, random: np.random.Generator) -> Values:
+    def prior_values(self, random: np.random.Generator) -> Floats:
         """Draw the parameters from the model's prior."""
-        model, density, layout = self.model, self._density, self._density.layout
-        position = random.standard_normal(layout.size)
-        if model.prior.kind != "fixed":
-            position[: layout.at_hidden] = model.prior.coordinates(layout.free, (layout.blocks,), random).flat
-        while model.jump:
-            density.on[:] = random.integers(2, size=layout.free)
-            if model.root != "stationary" or reachable((model.index >= 0) * density.on[model.index]).all():
-                break
-        set_values(density, position)
-        return name_values(model, self.study, density.values.flat.copy())
+        return self._problem.draw_from_prior(random)
+
+    def named(self, flat: Floats) -> Values:
+        """Return views of the parameters by name."""
+        return name_values(flat, self._problem.parameters)
 
     def as_study(self, shown: Ints) -> Study:
         """Return the study with these states in place of its values. Missing values stay missing."""
@@ -125,75 +137,10 @@ class Simulator:
         )
         return replace(self.study, traits=simulated, present={})
 
-    def forest(self, choice: Ints | int) -> Forest:
-        """Return the forest in which tree ``k`` is that of forest ``choice[k]``."""
-        choice = np.atleast_1d(choice)
-        if (choice == choice[0]).all():
-            return self.study.trees.forests[int(choice[0])]
-        every, nodes = self._joined, self.nodes(choice)
-        parent = np.where(every.parent[nodes] < 0, -1, every.parent[nodes] - nodes + np.arange(len(nodes)))
-        return Forest(parent.astype(np.int32), every.time[nodes], every.rate[nodes], every.language[nodes])
-
-    def nodes(self, choice: Ints) -> Ints:
-        """Return the number of each node of that forest among those of all forests, one after the other."""
-        trees = choice.astype(np.int64) * len(choice) + np.arange(len(choice))
-        starts, stops = self._edges[trees], self._edges[trees + 1]
-        shift = np.repeat(stops - np.cumsum(stops - starts), stops - starts)
-        return np.asarray(np.arange(len(shift)) + shift)
-
-    def matrix(self, forest: Forest) -> Ints:
-        """Return the number of the rate matrix of the branch above each node."""
-        return matrix_of_node(self.model, forest, self._groups)
-
-    def _rates(self, values: Values) -> Floats:
-        """Return each group's rates between the states ``hidden class × states + state``."""
-        rates, classes = values.rates.astype(float), self.model.classes
-        if classes == 1:
-            return rates
-        switching = (1 - np.eye(classes)) * values.switch[0] / (classes - 1)
-        return np.kron(np.diag(values.speeds), rates) + np.kron(switching, np.eye(rates.shape[-1]))
-
-    def _root_shares(self, rates: Floats) -> Floats:
-        """Return the root prior by draw, matrix and state, the hidden classes being equally likely."""
-        model = self.model
-        rates = rates if model.sharing == "separate" else rates[:, :1]
-        shares = np.broadcast_to(model.root_shares, rates.shape[:3])
-        if model.root == "stationary":
-            shares = long_run(rates.astype(float), model.root_shares)
-        return np.tile(shares, model.classes)
-
-    def _borrow(self, inherited: Ints, values: Values, random: np.random.Generator) -> Ints:
-        """Replace each trait's state, with its share as probability, by one from a nearby area's field."""
-        sizes, (areas, weights) = [len(trait.states) for trait in self.study.traits], self._blend
-        fields = np.split(values.field.reshape(-1, sum(sizes)), np.cumsum(sizes)[:-1], axis=1)
-        parts = np.unravel_index(inherited, sizes)
-        for part, field, share in zip(parts, fields, values.share, strict=True):
-            rows = np.flatnonzero(random.random(len(part)) < share)
-            running = np.einsum("la,las->ls", weights[rows], field[areas[rows]]).cumsum(axis=1)
-            part[rows] = (running < random.random((len(rows), 1)) * running[:, -1:]).sum(axis=1)
-        return np.asarray(np.ravel_multi_index(parts, sizes))
-
     @cached_property
-    def _density(self) -> Density:
-        first = replace(self.study.trees, forests=self.study.trees.forests[:1])
-        return new_problem(self.model, replace(self.study, trees=first)).density()
-
-    @cached_property
-    def _edges(self) -> Ints:
-        sizes = [np.diff(forest.roots, prepend=-1) for forest in self.study.trees.forests]
-        return np.asarray(np.cumsum(np.concatenate([[0], *sizes])))
-
-    @cached_property
-    def _groups(self) -> Ints:
-        return group_of_language(self.model, self.study)
-
-    @cached_property
-    def _blend(self) -> tuple[Ints, Floats]:
-        return blend(self.study.languages.points, self.model.areas)
-
-    @cached_property
-    def _joined(self) -> Forest:
-        return Forest.join(self.study.trees.forests)
+    def _problem(self) -> Problem:
+        one_forest = replace(self.study.trees, forests=self.study.trees.forests[:1])
+        return Problem(self.model, replace(self.study, trees=one_forest), for_questions=True)
 
 
 def seeded(seed: int) -> np.random.Generator:
@@ -201,19 +148,9 @@ def seeded(seed: int) -> np.random.Generator:
     return np.random.default_rng([RunOptions(seed=seed).seed, 2, 0, 1])
 
 
-def runs(choices: Ints) -> list[Ints]:
-    """Split the numbers of the rows of ``choices`` wherever the trees change."""
-    return np.split(np.arange(len(choices)), np.flatnonzero(np.diff(choices, axis=0).any(axis=1)) + 1)
-
-
 def random_draws(posterior: Posterior, count: int, random: np.random.Generator) -> Ints:
     """Return the sorted numbers of ``count`` pooled draws. None comes again before all have come."""
     return np.sort(np.resize(random.permutation(len(pooled(posterior.flat))), count))
-
-
-def trees_of(posterior: Posterior, draws: Ints) -> Ints:
-    """Return, for each of the pooled ``draws``, the forest from which it takes each tree."""
-    return posterior.choices[np.divmod(draws, posterior.choices.shape[1])]
 
 
 def from_posterior(posterior: Posterior, draws: Ints, random: np.random.Generator) -> Iterator[Simulated]:

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.change.dynamics import time_unit
-from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled, share_above, share_largest
+from ursprache.analysis.messages import thinned
 from ursprache.analysis.past.ancestors import reweight_roots, root_likelihoods
 from ursprache.core.arrays import Floats
-from ursprache.core.errors import UrspracheError, choose
-from ursprache.models.model import OTHERS
-from ursprache.models.problem import group_of_language, matrix_of_node
+from ursprache.core.errors import UrspracheError
+from ursprache.models.groups import OTHERS, group_of_language
+from ursprache.models.parts.sharing import Sharing
 
 
 def exit_rates(result: Findings) -> pd.DataFrame:
@@ -41,19 +41,19 @@ def lifetime_densities(result: Findings, points: int = 120) -> pd.DataFrame:
 
 def outlasts(result: Findings, states: Sequence[str], others: Sequence[str]) -> float:
     """Return the probability that each of ``states`` lasts longer on average than each of ``others``."""
-    first, second = (
-        _leaving(result)[:, [result.states.index(choose(word, result.states, "state")) for word in words]]
+    of_states, of_others = (
+        _leaving(result)[:, [result.states.index(result.trait.state(word)) for word in words]]
         for words in (states, others)
     )
-    return float(share_above(second.min(axis=1), first.max(axis=1)))
+    return float(share_above(of_others.min(axis=1), of_states.max(axis=1)))
 
 
 def most_stable_by_family(result: Findings) -> pd.DataFrame:
     """Return the probability that each state, in columns, lasts longest under each family's own rates."""
-    if result.model.sharing == "common":
+    if result.model[Sharing].kind == "common":
         raise UrspracheError("The families share their rates. Fit with --sharing separate or hierarchical.")
-    shares = share_largest(-pooled(result.posterior.values.rates).sum(axis=-1))
-    table = pd.DataFrame(shares, pd.Index(result.model.groups, name="family"), list(result.states))
+    shares = share_largest(-pooled(result.posterior.values["family_rate"]).sum(axis=-1))
+    table = pd.DataFrame(shares, pd.Index(result.model[Sharing].groups, name="family"), list(result.states))
     return table.drop(index=OTHERS, errors="ignore")
 
 
@@ -67,9 +67,9 @@ def stability_sweep(result: Findings, times: Sequence[float] | Floats) -> pd.Dat
         The ``probability`` of each ``state``.
     """
     posterior, study, times = result.posterior, result.study, check_times(times)
-    draws, forest = thinned(posterior), study.trees.forests[0]
-    group = matrix_of_node(result.model, forest, group_of_language(result.model, study))[forest.roots]
-    leaving = pooled(posterior.values.rates)[draws].sum(axis=-1, dtype=float)[:, group]
+    draws, forest, sharing = thinned(posterior), study.trees.forests[0], result.model[Sharing]
+    group = sharing.matrix_of_node(forest, group_of_language(sharing.groups, study))[forest.roots]
+    leaving = pooled(sharing.matrices(posterior.values))[draws].sum(axis=-1, dtype=float)[:, group]
     excess = (leaving - leaving.min(axis=-1, keepdims=True)) / time_unit(posterior)[1]
     likelihoods = root_likelihoods(posterior, draws)
     shares = [reweight_roots(likelihoods, np.exp(-time * excess)) for time in times]

@@ -1,20 +1,20 @@
 """One trait in a few numbers, by which many traits can be compared."""
 
 import math
-from dataclasses import replace
 
 from ursprache.analysis.change.dynamics import pace, time_unit
-from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.checks.baseline import family_log_score
 from ursprache.analysis.checks.cautions import is_saturated
 from ursprache.analysis.checks.prediction import predict
 from ursprache.analysis.intervals import interval, pooled
+from ursprache.analysis.messages import thinned
 from ursprache.analysis.shuffling import phylogenetic_signal
-from ursprache.models.choices import present_shares
 from ursprache.models.posterior import Posterior
+from ursprache.models.traits import present_shares
 
 SHUFFLES = 199
 _PREDICTING_DRAWS = 1000
+"""A mean score over all languages needs fewer than each language's own prediction does."""
 
 
 def profile_trait(posterior: Posterior, seed: int) -> dict[str, float]:
@@ -27,7 +27,7 @@ def profile_trait(posterior: Posterior, seed: int) -> dict[str, float]:
     def half_life(speed: float) -> float:
         return time_unit(posterior)[1] * math.log(2) / speed if speed > 1e-12 else math.inf
 
-    signal, prediction = phylogenetic_signal(study, SHUFFLES, seed), predict(_fewer_draws(posterior))
+    signal, prediction = phylogenetic_signal(study, SHUFFLES, seed), predict(posterior, _PREDICTING_DRAWS)
     return {
         "rate": rate["mean"],
         "rate_low": rate["low"],
@@ -43,10 +43,3 @@ def profile_trait(posterior: Posterior, seed: int) -> dict[str, float]:
         "accuracy": prediction.accuracy,
         "saturated": is_saturated(posterior),
     }
-
-
-def _fewer_draws(posterior: Posterior) -> Posterior:
-    """Thin the draws: a mean score over all languages needs fewer than each language's own prediction."""
-    chains, length = posterior.flat.shape[:2]
-    step = max(min(chains * length // _PREDICTING_DRAWS, length // 10), 1)
-    return replace(posterior, flat=posterior.flat[:, ::step], choices=posterior.choices[:, ::step])

@@ -13,7 +13,6 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,8 +20,7 @@ signed = cast(Callable[[Any], int], np.int64)
 """Make an integer a plain one. Numba compiles a callee anew for each constant that it is given."""
 unsigned = cast(Callable[[Any], int], np.uint64)
 """Make an index one that Numba need not check for being negative."""
-NO = cast(bool, np.False_)
-"""False, but not as a constant."""
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def jit(function: Function) -> Function:
@@ -37,43 +35,31 @@ def hot(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Like :func:`hot`, for small pieces that only other compiled functions call, and then absorb."""
-    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function))
+    return cast(
+        Function, numba.njit(**_OPTIONS, _nrt=False, forceinline=True, no_cpython_wrapper=True)(function)
+    )
 
 
-def address_of(function: Any, constant: int, *arguments: object) -> int:
-    """Compile ``function`` with its first argument fixed, and return the address that :func:`call` takes."""
-    signature = (numba.types.literal(constant), *map(numba.typeof, arguments))
-    function.compile(signature)
-    compiled = function.overloads[signature]
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
-
-
-def _call(typing: Any, address: Any, constant: Any, record: Any, flag: Any) -> Any:
-    """From compiled code, call a function of an integer, a record and a flag, which returns a float."""
-    result, kinds = numba.float64, (numba.intp, record, numba.boolean)
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer = builder.inttoptr(values[0], context.call_conv.get_function_type(result, kinds).as_pointer())
-        return context.call_conv.call_function(builder, pointer, result, kinds, values[1:])[1]
-
-    return result(numba.intp, *kinds), generate
-
-
-call: Callable[..., float] = intrinsic(_call)
+def by_address(entry: Callable[..., None], function: Callable[..., None]) -> Any:
+    """Compile ``entry``, a wrapper of ``function`` that is only called by address, and cache it under that name."""
+    modules = function.__module__, entry.__module__
+    entry.__module__, entry.__qualname__ = function.__module__, f"{function.__qualname__}_entry"
+    dispatcher = numba.njit(**_OPTIONS, _nrt=False, no_cpython_wrapper=True)(entry)
+    dispatcher._cache = _Cache(function, modules)
+    return dispatcher
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    dispatcher._cache = _Cache(function)
+    dispatcher = numba.njit(**_OPTIONS, nogil=True, **options)(function)
+    dispatcher._cache = _Cache(function, (function.__module__,))
     return cast(Function, dispatcher)
 
 
 class _Cache(NullCache):  # type: ignore[misc]
     """Numba's cache on disk, opened at the first call. Where nothing can be written, code is compiled each time."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], modules: tuple[str, ...]) -> None:
+        self._function, self._modules = function, modules
 
     @functools.cached_property
     def _disk(self) -> Any:
@@ -82,7 +68,7 @@ class _Cache(NullCache):  # type: ignore[misc]
         except RuntimeError:
             return None
         # Numba opens an index only if this matches. Its own check would miss a change to a callee in another file.
-        disk._cache_file._version = numba.__version__, _digest(self._function.__module__)
+        disk._cache_file._version = numba.__version__, *map(_digest, self._modules)
         return disk
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -122,3 +108,10 @@ def _digest(module_name: str) -> str:
 def _is_compiled(value: object) -> bool:
     is_record = isinstance(value, type) and issubclass(value, tuple)
     return is_record or type(value).__module__.startswith("numba.")
+
+
+@inline
+def copy(source: np.ndarray, destination: np.ndarray) -> None:
+    """Copy a vector in compiled code, without the checks and the temporary array that assigning to a slice brings."""
+    for i in range(len(source)):
+        destination[i] = source[i]

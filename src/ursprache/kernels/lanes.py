@@ -86,7 +86,8 @@ class _Writer:
 
 def _operation(kind: Lanes, result: Any, arguments: tuple[Any, ...], write: Callable[..., Any]) -> Any:
     """Make what an intrinsic returns. Arrays reach ``write`` with their types, and integers at full width."""
-    plain = [types.intp if isinstance(argument, types.Integer) else argument for argument in arguments]
+    # A literal stays one, since Numba finds the code of an intrinsic by its signature, and sizes must not share it.
+    plain = [types.intp if type(argument) is types.Integer else argument for argument in arguments]
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         typed = [(k, v) if isinstance(k, types.Array) else v for k, v in zip(plain, values, strict=True)]

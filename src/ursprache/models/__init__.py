@@ -1,1 +1,1 @@
-"""Maps from parameters to rate matrices, root vectors and tip vectors, with their priors."""
+"""Models of change. A model is a list of parts, each of which is one file in ``parts``."""

@@ -44,7 +44,7 @@ def blend(points: Floats, centres: Floats, count: int = BLENDED) -> tuple[Ints, 
     squared = np.take_along_axis(squared, order, axis=1)
     weights = (1 - squared[:, :-1] / (squared[:, -1:] + 1e-12)) ** 2 * (order[:, :-1] < len(centres))
     areas = np.where(placed[:, None], np.minimum(order[:, :-1], len(centres)), len(centres))
-    return areas, weights / weights.sum(axis=1, keepdims=True)
+    return np.ascontiguousarray(areas), weights / weights.sum(axis=1, keepdims=True)
 
 
 def smoothing(centres: Floats) -> tuple[Ints, Floats]:

@@ -1,120 +1,142 @@
-"""A model with every choice settled: what a stored result records, and what the compiled density is built from."""
+"""A model is a list of parts. Layout, storage, simulation, prediction and the methods text follow from them."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from ursprache.core.arrays import Floats, Ints
-from ursprache.core.clades import Clade
+from ursprache.core.arrays import Floats
+from ursprache.core.options import ModelOptions
 from ursprache.core.study import Study
-from ursprache.core.trait import Trait
-from ursprache.models.constraints import CONSTRAINTS
-from ursprache.models.priors import Prior
+from ursprache.kernels.steps import Step
+from ursprache.models.priors import standard_normal
+from ursprache.models.workspace import Dimensions, Values, Variable, Workspace
 
-OTHERS = "(others)"
-"""The group of isolates, and of branches between families. In the hierarchical model it has the universal rates."""
+Kind = TypeVar("Kind", bound="Part")
+
+
+class Counts(NamedTuple):
+    """How many of each kind of :class:`Unknowns` a part has."""
+
+    correlated: int = 0
+    independent: int = 0
+    switches: int = 0
+
+
+class Unknowns(NamedTuple):
+    """A part's share of what the sampler moves.
+
+    Attributes:
+        correlated: A few coordinates, whose correlations the sampler learns.
+        independent: Coordinates that may be many, and are scaled one by one.
+        switches: Each is 0 or 1.
+    """
+
+    correlated: Variable
+    independent: Variable
+    switches: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One assumption of a model. Its fields are what a stored result records of it.
+
+    Attributes:
+        stage: Parts connect in the order of this number. The likelihood is last.
+        needs_short_steps: Whether it leads the sampler to regions of high curvature.
+        kinds: Every kind of part, by the name under which it is stored.
+    """
+
+    stage: ClassVar[int]
+    needs_short_steps: ClassVar[bool] = False
+    kinds: ClassVar[dict[str, type["Part"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Part.kinds[cls.__name__] = cls
+
+    @classmethod
+    def choose(cls, options: ModelOptions, study: Study, earlier: "Model") -> "Part | None":
+        """Return the part that the options ask for or the defaults give, if any. Refuse options that do not fit."""
+        return None
+
+    def counts(self) -> Counts:
+        """Return the number of unknowns."""
+        return Counts()
+
+    def parameters(self, study: Study) -> dict[str, Dimensions]:
+        """Return the parameters that are stored, by name."""
+        return {}
+
+    def prior(self, unknowns: Unknowns, log_prior: Floats) -> list[Step]:
+        """Return steps that add the coordinates' log prior density, and set its gradient."""
+        return [standard_normal(part, log_prior) for part in unknowns[:2] if len(part.value)]
+
+    def draw(self, unknowns: Unknowns, random: np.random.Generator) -> None:
+        """Fill the unknowns with a draw from that prior."""
+        for part in unknowns[:2]:
+            random.standard_normal(out=part.value)
+        unknowns.switches[:] = random.integers(2, size=len(unknowns.switches))
+
+    def connect(self, space: Workspace, unknowns: Unknowns, model: "Model") -> None:
+        """Add the maps from the unknowns to the parameters, and from those to the inputs of the likelihood."""
+
+    def monitored(self, values: Values, study: Study) -> dict[str, Floats]:
+        """From draws of the parameters, return the quantities by which convergence is judged."""
+        return {}
+
+    def phrases(self, states: Sequence[str]) -> list[str]:
+        """Describe the part in a few words."""
+        return []
+
+    def sentence(self, study: Study) -> str:
+        """Describe the part for the methods of a paper."""
+        return ""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """How one trait, or one pair of traits, changes.
+    """How a trait changes, with every default filled in.
 
     Attributes:
-        states: The states that languages show. Those of a pair are joined with ``+``.
-        constraint: The name of the constraint.
-        index: The number of the free rate for each change, or -1 where the rate is zero.
-        prior: The prior of the free rates.
-        fixed: The value of each free rate, if the prior is ``fixed``.
-        root: ``stationary``, ``uniform``, ``observed`` or ``given``.
-        root_shares: The root prior, unless it is stationary.
-        sharing: ``common``, ``separate`` or ``hierarchical``.
-        groups: The families that have a rate matrix of their own, after ``OTHERS`` if that has one.
-        detailed: How many of the hierarchical model's families differ in each rate, and not only in speed.
-        classes: The number of hidden rate classes.
-        depth: The mean depth of the tips with a value, which sets the scale of the priors.
-        areas: The centres of the areas of contact, as points on the unit sphere. Empty without contact.
-        known: Ancestors, each with the states that it may have had.
-        jump: Whether each free rate may be zero.
+        states: The states that languages show. Those of a pair of traits are joined with ``+``.
         tree_weights: ``equal`` or ``posterior``.
     """
 
     states: tuple[str, ...]
-    constraint: str
-    index: Ints
-    prior: Prior
-    fixed: Floats
-    root: str
-    root_shares: Floats
-    sharing: str
-    groups: tuple[str, ...]
-    detailed: int
-    classes: int
-    depth: float
-    areas: Floats
-    known: tuple[tuple[Clade, tuple[str, ...]], ...]
-    jump: bool
-    tree_weights: str
+    parts: tuple[Part, ...]
+    tree_weights: str = "equal"
+
+    def part(self, kind: type[Kind]) -> Kind | None:
+        """Return the part of a kind, if the model has one."""
+        return next((part for part in self.parts if isinstance(part, kind)), None)
+
+    def __getitem__(self, kind: type[Kind]) -> Kind:
+        """Return the part of a kind that the model must have."""
+        part = self.part(kind)
+        if part is None:
+            raise KeyError(kind.__name__)
+        return part
+
+    def parameters(self, study: Study) -> dict[str, Dimensions]:
+        """Return all parameters, in the order in which draws hold them."""
+        return {name: axes for part in self.parts for name, axes in part.parameters(study).items()}
+
+    def monitored(self, values: Values, study: Study) -> dict[str, Floats]:
+        """Return all quantities by which convergence is judged."""
+        return {name: draws for part in self.parts for name, draws in part.monitored(values, study).items()}
 
     @property
-    def free_rates(self) -> int:
-        """The number of different rates in one matrix."""
-        return int(self.index.max()) + 1
+    def phrases(self) -> list[str]:
+        """Each assumption in a few words."""
+        phrases = [phrase for part in self.parts for phrase in part.phrases(self.states)]
+        return (
+            [*phrases, "trees weighted by their posterior"] if self.tree_weights == "posterior" else phrases
+        )
 
-    @property
-    def contact(self) -> bool:
-        """Whether languages may borrow."""
-        return len(self.areas) > 0
+    def methods(self, study: Study) -> str:
+        """Describe the model for a paper."""
+        return " ".join(filter(None, (part.sentence(study) for part in self.parts)))
 
     def __str__(self) -> str:
-        is_fixed = self.prior.kind == "fixed"
-        restricted = " with further ties or zeros" if self.constraint.endswith("*") else ""
-        parts = [
-            "fixed rates" if is_fixed else CONSTRAINTS[self.constraint.rstrip("*")] + restricted,
-            "each of them possibly zero" if self.jump else "",
-            {
-                "common": "common to all families",
-                "separate": "separate for each family",
-                "hierarchical": "varying between families around universal rates",
-            }[self.sharing],
-            f"{self.classes} hidden rate classes" if self.classes > 1 else "",
-            "contact" if self.contact else "",
-            *(f"{clade.name} known to be {'|'.join(states)}" for clade, states in self.known),
-            f"{self.root} root",
-            "" if is_fixed else f"{self.prior} prior",
-            "trees weighted by their posterior" if self.tree_weights == "posterior" else "",
-        ]
-        return "; ".join(filter(None, parts))
-
-    def to_json(self) -> dict[str, Any]:
-        """Return plain lists and dictionaries."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {
-            name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in values.items()
-        }
-
-    @staticmethod
-    def from_json(stored: dict[str, Any]) -> "Model":
-        """Undo :meth:`to_json`."""
-        known = tuple((Clade(c[0], c[1], tuple(c[2]), c[3]), tuple(states)) for c, states in stored["known"])
-        typed: dict[str, Any] = {
-            "states": tuple(stored["states"]),
-            "groups": tuple(stored["groups"]),
-            "index": np.array(stored["index"]),
-            "prior": Prior(*stored["prior"]),
-            "fixed": np.array(stored["fixed"], float),
-            "root_shares": np.array(stored["root_shares"], float),
-            "areas": np.array(stored["areas"], float).reshape(-1, 3),
-            "known": known,
-        }
-        return Model(**stored | typed)
-
-
-def modelled_trait(study: Study) -> Trait:
-    """Return the study's one trait, or its two as one. A language with a value for either has one for both."""
-    if len(study.traits) == 1:
-        return study.traits[0]
-    first, second = study.traits
-    states = tuple(f"{a}+{b}" for a in first.states for b in second.states)
-    allowed = (first.allowed[:, :, None] & second.allowed[:, None, :]).reshape(-1, len(states))
-    return Trait(f"{first.id}+{second.id}", f"{first.name} and {second.name}", states, allowed)
+        return "; ".join(self.phrases)

@@ -1,25 +1,17 @@
 """The draws of a fitted model, with all that later questions need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
-
-import numpy as np
 
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
-from ursprache.models.model import Model, modelled_trait
-from ursprache.models.parameters import Values, split_values, value_shapes
-from ursprache.models.problem import Problem, group_of_language, new_problem
+from ursprache.models.model import Model
+from ursprache.models.problem import Problem
+from ursprache.models.traits import modelled_trait
+from ursprache.models.workspace import Values, name_values
 from ursprache.sampling.diagnostics import Diagnostics
-
-
-class Evidence(NamedTuple):
-    """The natural logarithm of the marginal likelihood, and its standard error."""
-
-    log_marginal_likelihood: float
-    error: float
+from ursprache.sampling.evidence import Evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +19,7 @@ class Posterior:
     """A model, its data and its draws. Every array of draws starts with the axes (chains, draws).
 
     Attributes:
-        flat: The parameters, as :class:`Values` lays them out. Sampled ones have single precision.
+        flat: The model's parameters, one after the other. Sampled ones have single precision.
         choices: The forest from which each tree was taken. Under equal weights chain ``c`` keeps to forest
             ``c`` modulo their number.
         statistics: ``log_likelihood``, and the sampler's own.
@@ -49,17 +41,17 @@ class Posterior:
     @cached_property
     def values(self) -> Values:
         """The parameters by name."""
-        return name_values(self.model, self.study, self.flat)
+        return name_values(self.flat, self.model.parameters(self.study))
 
     @cached_property
     def rates(self) -> Floats:
-        """The overall rates, with shape (chains, draws, states, states)."""
-        return overall_rates(self.model, self.study, self.values.rates)
+        """The overall rates of a Markov chain, with shape (chains, draws, states, states)."""
+        return self.values["rate"].astype(float)
 
     @cached_property
     def problem(self) -> Problem:
         """The model on the whole trees, for the messages at every node."""
-        return new_problem(self.model, self.study, whole=True)
+        return Problem(self.model, self.study, for_questions=True)
 
     @property
     def log_likelihood(self) -> float:
@@ -71,40 +63,12 @@ class Posterior:
         """The number of distributions that the chains pool: one per forest under equal weights, else one."""
         return len(self.study.trees) if self.model.tree_weights == "equal" else 1
 
-
-def name_values(model: Model, study: Study, flat: Floats) -> Values:
-    """Name the parameters along the last axis of ``flat``."""
-    return split_values(flat, value_shapes(model, [len(trait.states) for trait in study.traits]))
-
-
-def overall_rates(model: Model, study: Study, rates: Floats) -> Floats:
-    """Reduce the groups' rate matrices to one: the common or universal one, or the mean of the separate ones.
-
-    That mean weights each family by its number of languages with a value.
-    """
-    if model.sharing != "separate":
-        return rates[..., 0, :, :].astype(float)
-    sizes = np.bincount(group_of_language(model, study), modelled_trait(study).has_value, len(model.groups))
-    return np.asarray(np.average(rates, axis=-3, weights=sizes))
-
-
-def monitored(model: Model, study: Study, flat: Floats) -> tuple[list[str], Floats]:
-    """Return the names and the draws, along the last axis, of the quantities by which convergence is judged."""
-    values = name_values(model, study, flat)
-    rates = overall_rates(model, study, values.rates)
-    first = [
-        np.argwhere(model.index == k)[0] for k in range(model.free_rates * (model.prior.kind != "fixed"))
-    ]
-    columns = {f"{model.states[i]} → {model.states[j]}": rates[..., i, j] for i, j in first}
-    columns |= {f"speed of class {k + 1}": values.speeds[..., k] for k in range(model.classes - 1)}
-    if model.classes > 1:
-        columns["switching between classes"] = values.switch[..., 0]
-    if model.sharing == "hierarchical":
-        columns |= {
-            "spread of family speeds": values.spread[..., 0],
-            "spread of family rates": values.spread[..., 1],
-        }
-    if model.contact:
-        names = [f" in {trait.id}" if len(study.traits) > 1 else "" for trait in study.traits]
-        columns |= {f"share of contact{name}": values.share[..., k] for k, name in enumerate(names)}
-    return list(columns), np.stack(list(columns.values()), axis=-1, dtype=float)
+    def labelled(self) -> "Posterior":
+        """Return the same with the states as people read them: codes by their meanings."""
+        study = self.study.labelled()
+        model = replace(self.model, states=self.trait.labels)
+        renamed = dict(zip(*(model.monitored(self.values, s) for s in (self.study, study)), strict=True))
+        diagnostics = replace(
+            self.diagnostics, quantities=[renamed[name] for name in self.diagnostics.quantities]
+        )
+        return replace(self, model=model, study=study, diagnostics=diagnostics)

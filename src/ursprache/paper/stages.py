@@ -21,6 +21,7 @@ from ursprache.analysis.stability import (
 from ursprache.core.options import RunOptions
 from ursprache.core.study import Study
 from ursprache.models.choices import build_model
+from ursprache.models.parts.sharing import Sharing
 from ursprache.paper.recipe import MAIN, MILLENNIA, MODEL, Regrower
 from ursprache.runs.fitting import sample
 from ursprache.runs.workers import Workers
@@ -63,11 +64,11 @@ def fit_and_question(study: Study, sharing: str, run: RunOptions) -> Tables:
 
 def question(fitted: Findings, trees: str) -> Tables:
     """Put the paper's questions to a model with common or separate rates."""
-    if fitted.model.sharing == "separate":
+    if fitted.model[Sharing].kind == "separate":
         tables = {"most_stable": most_stable_by_family(fitted).reset_index()}
     else:
         tables = _dynamics(fitted) | _deep_time(fitted)
-    return _labelled(_of_any_model(fitted) | tables, trees, fitted.model.sharing)
+    return _labelled(_of_any_model(fitted) | tables, trees, fitted.model[Sharing].kind)
 
 
 def shuffle(run: RunOptions, main: Findings) -> Tables:

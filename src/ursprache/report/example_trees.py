@@ -7,7 +7,7 @@ from matplotlib.collections import LineCollection
 from ursprache.core.errors import choose
 from ursprache.core.forest import Forest, clade_sums, path_sums
 from ursprache.core.study import Study
-from ursprache.models.model import modelled_trait
+from ursprache.models.traits import modelled_trait
 from ursprache.report.drawing import WIDE, Drawing, legend_height, state_legend, styled
 from ursprache.report.palette import FAINT, MUTED, colour, marker
 from ursprache.report.phrases import shorten

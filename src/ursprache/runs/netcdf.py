@@ -1,10 +1,10 @@
-"""Groups of labelled arrays as a netCDF-4 file, as xarray lays them out. It takes a second to import xarray."""
+"""Groups of labelled arrays as a netCDF-4 file, laid out as xarray does it, which is slow to load."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import h5netcdf
 import h5py
 import numpy as np
 
@@ -14,29 +14,45 @@ Groups = dict[str, dict[str, tuple[tuple[str, ...], np.ndarray]]]
 
 def write_groups(path: Path, attributes: Mapping[str, Any], groups: Groups) -> None:
     """Write a file. A variable that has the name of its dimension holds that dimension's labels."""
-    with h5netcdf.File(path, "w") as file:
+    import h5netcdf
+
+    # HDF5 crashes on a full disk, so the file is made in memory.
+    with h5netcdf.File(memory := io.BytesIO(), "w") as file:
         file.attrs.update(attributes)
         for title, variables in groups.items():
             group = file.create_group(title)
-            for names, values in variables.values():
-                group.dimensions.update(
-                    {
-                        n: size
-                        for n, size in zip(names, values.shape, strict=True)
-                        if n not in group.dimensions
-                    }
-                )
             for name, (dimensions, values) in variables.items():
+                sizes = dict(zip(dimensions, values.shape, strict=True))
+                group.dimensions.update(
+                    {key: size for key, size in sizes.items() if key not in group.dimensions}
+                )
                 kind = {"O": h5py.string_dtype(), "b": np.int8}.get(values.dtype.kind, values.dtype)
-                variable = group.create_variable(name, dimensions, kind, data=values.astype(kind, copy=False))
+                checksum = {"fletcher32": True} if values.dtype != object and values.size else {}
+                variable = group.create_variable(
+                    name, dimensions, kind, data=values.astype(kind, copy=False), **checksum
+                )
                 if values.dtype == bool:
                     variable.attrs["dtype"] = "bool"
+    path.write_bytes(memory.getbuffer())
 
 
-def read_groups(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, np.ndarray]]]:
-    """Return a file's attributes, and the values of each group's variables. Booleans come back as integers."""
-    with h5netcdf.File(path, "r") as file:
-        groups = file.groups.items()
-        return dict(file.attrs), {
-            title: {k: v[...] for k, v in group.variables.items()} for title, group in groups
+def read_groups(path: Path, attribute: str) -> tuple[int, dict[str, dict[str, np.ndarray]]]:
+    """Return a whole-number attribute of a file, and each group's arrays of numbers. Booleans come back as integers.
+
+    Text and the links to dimensions are never read: HDF5 keeps them in a heap on which it can hang if that is damaged.
+    """
+    with h5py.File(path, "r") as file:
+        groups = {
+            title: {
+                name: array[...]
+                for name, array in group.items()
+                if array.dtype != object and _has_data(array)
+            }
+            for title, group in file.items()
         }
+        return int(np.ravel(file.attrs[attribute])[0]), groups
+
+
+def _has_data(array: Any) -> bool:
+    """Tell a variable from a dimension without labels, which netCDF stores as an array that is never written."""
+    return bool(array.id.get_storage_size() or not array.size)

@@ -45,13 +45,13 @@ def estimate_metric(positions: Floats, gradients: Floats, dense: int) -> Metric:
     noisy. Both are shrunk towards their diagonal, the more so the fewer draws there are.
     """
     count = len(positions)
-    moved, pulled = positions - positions.mean(axis=0), gradients - gradients.mean(axis=0)
-    scale = (((moved**2).sum(axis=0) + 1e-3) / ((pulled**2).sum(axis=0) + 1e-3)) ** 0.25
+    centred, centred_gradients = positions - positions.mean(axis=0), gradients - gradients.mean(axis=0)
+    scale = (((centred**2).sum(axis=0) + 1e-3) / ((centred_gradients**2).sum(axis=0) + 1e-3)) ** 0.25
     dense = dense if dense <= MOST_DENSE else 0
     ridge = np.eye(dense) * (2 + 0.25 * dense)
     spread, curvature = (
         (part.T @ part + ridge) / count
-        for part in (moved[:, :dense] / scale[:dense], pulled[:, :dense] * scale[:dense])
+        for part in (centred[:, :dense] / scale[:dense], centred_gradients[:, :dense] * scale[:dense])
     )
     root = np.linalg.cholesky(curvature)
     values, vectors = np.linalg.eigh(root.T @ spread @ root)

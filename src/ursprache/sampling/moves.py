@@ -1,4 +1,4 @@
-"""Metropolis–Hastings moves on what NUTS cannot move: the choice of trees, and which rates are zero."""
+"""The extra moves: Metropolis–Hastings on what NUTS cannot move, which is the choice of trees and the switches."""
 
 import math
 from typing import NamedTuple
@@ -6,53 +6,46 @@ from typing import NamedTuple
 import numpy as np
 
 from ursprache.core.arrays import Floats, Ints
-from ursprache.core.jit import NO, hot, inline
-from ursprache.kernels.chain.pruning import prune
-from ursprache.kernels.chain.stationary import explore
-from ursprache.models.density import Density, log_likelihood, set_values
-from ursprache.models.problem import Problem
-from ursprache.sampling.nuts import copy
+from ursprache.core.jit import copy, inline
+from ursprache.sampling.target import IMPOSSIBLE, Problem, Target, log_likelihood, log_prior
 
-TREE_MOVES = 4
-"""Proposals for each family's tree between two transitions."""
+TREE_PROPOSALS = 4
+"""For each tree, between two transitions."""
 MOST_FLIPS = 30
 
 
-class Moves(NamedTuple):
-    """Which moves a chain makes.
+class TreeMoves(NamedTuple):
+    """How versions of the trees are proposed. The arrays have a row for each tree, or none if the trees stay.
 
     Attributes:
-        flips: How many rates are proposed for switching on or off between two transitions.
-        cumulative: Shape (trees, forests). The distribution from which each tree is proposed. It has no rows
-            if the trees stay.
-        log_excess: The logarithm of that proposal's ratio to the prior, which is uniform over the versions.
-        held, held_likelihood: Scratch.
+        cumulative: By tree and forest, the running sum of the probabilities of being proposed.
+        log_excess: The logarithm of that probability's ratio to the prior, which is uniform over the versions.
+        old_choice, old_likelihood: Scratch.
     """
 
-    flips: int
     cumulative: Floats
     log_excess: Floats
-    held: Ints
-    held_likelihood: Floats
+    old_choice: Ints
+    old_likelihood: Floats
 
 
-def new_moves(problem: Problem, proposal: Floats) -> Moves:
-    """Allocate the moves, given each tree's proposal distribution, or an array without rows."""
-    flips = min(problem.layout.free, MOST_FLIPS) * problem.model.jump
-    excess = np.log(np.maximum(proposal * problem.versions[: len(proposal), None], 1e-300))
-    return Moves(
-        flips, np.cumsum(proposal, axis=1), excess, np.zeros(len(proposal), np.int64), np.zeros(len(proposal))
-    )
+def new_tree_moves(proposal: Floats, versions: Ints) -> TreeMoves:
+    """Allocate the moves, given each tree's proposal distribution."""
+    trees = len(proposal)
+    excess = np.log(np.maximum(proposal * versions[:trees, None], 1e-300))
+    return TreeMoves(np.cumsum(proposal, axis=1), excess, np.zeros(trees, np.int64), np.zeros(trees))
 
 
 @inline
-def move_trees(density: Density, moves: Moves, heat: float, random: np.random.Generator) -> None:
-    """Propose other trees. Given the parameters the families are independent, so one pass judges them all."""
-    choice, likelihood = density.kernel.choice, density.kernel.log_likelihood
-    log_likelihood(density, NO)
-    for _ in range(TREE_MOVES):
-        copy(choice, moves.held)
-        copy(likelihood, moves.held_likelihood)
+def move_trees(
+    target: Target, moves: TreeMoves, inverse_temperature: float, random: np.random.Generator
+) -> None:
+    """Propose other versions. Given the parameters the trees are independent, so one pass judges them all."""
+    choice, likelihood = target.choice, target.log_likelihoods
+    log_likelihood(target)
+    for _ in range(TREE_PROPOSALS):
+        copy(choice, moves.old_choice)
+        copy(likelihood, moves.old_likelihood)
         for tree in range(len(choice)):
             low, high = 0, moves.cumulative.shape[1] - 1
             point = random.random() * moves.cumulative[tree, high]
@@ -60,46 +53,37 @@ def move_trees(density: Density, moves: Moves, heat: float, random: np.random.Ge
                 middle = (low + high) // 2
                 low, high = (low, middle) if point < moves.cumulative[tree, middle] else (middle + 1, high)
             choice[tree] = low
-        prune(density.kernel, NO)
+        log_likelihood(target)
         for tree in range(len(choice)):
             new = likelihood[tree] - moves.log_excess[tree, choice[tree]]
-            old = moves.held_likelihood[tree] - moves.log_excess[tree, moves.held[tree]]
-            if not math.log(random.random()) < heat * (new - old):
-                choice[tree], likelihood[tree] = moves.held[tree], moves.held_likelihood[tree]
+            old = moves.old_likelihood[tree] - moves.log_excess[tree, moves.old_choice[tree]]
+            if not math.log(random.random()) < inverse_temperature * (new - old):
+                choice[tree], likelihood[tree] = moves.old_choice[tree], moves.old_likelihood[tree]
 
 
 @inline
-def flip_rates(
-    density: Density, position: Floats, flips: int, heat: float, random: np.random.Generator
-) -> None:
-    """Switch rates off and on, each with prior probability 1/2 (Kuo & Mallick 1998).
-
-    A rate that is off keeps its coordinate, which then follows the prior. Under a stationary root the prior
-    holds only the patterns in which every state reaches every other.
-    """
-    on, current = density.on, log_likelihood(density, NO)
-    for _ in range(flips):
-        k = int(random.random() * len(on))
-        on[k] = 1 - on[k]
-        set_values(density, position)
-        is_allowed = density.roots.anchor < 0 or explore(density.values.rates[0])[1]
-        proposed = log_likelihood(density, NO) if is_allowed else -math.inf
-        if math.log(random.random()) < heat * (proposed - current):
+def flip_switches(target: Target, inverse_temperature: float, random: np.random.Generator) -> None:
+    """Flip one switch at a time. Their prior is uniform over the patterns that it allows at all."""
+    switches, current = target.switches, log_likelihood(target)
+    for _ in range(min(len(switches), MOST_FLIPS)):
+        k = int(random.random() * len(switches))
+        switches[k] = 1 - switches[k]
+        proposed = log_likelihood(target) if log_prior(target) > IMPOSSIBLE else -math.inf
+        if math.log(random.random()) < inverse_temperature * (proposed - current):
             current = proposed
         else:
-            on[k] = 1 - on[k]
+            switches[k] = 1 - switches[k]
 
 
-@hot
-def fill_tree_likelihoods(density: Density, position: Floats, table: Floats) -> None:
-    """Fill ``table``, of shape (trees, forests), with the log-likelihood of every version of every tree."""
-    set_values(density, position)
-    for forest in range(table.shape[1]):
-        for tree in range(len(table)):
-            density.kernel.choice[tree] = forest
-        log_likelihood(density, NO)
-        for tree in range(len(table)):
-            table[tree, forest] = density.kernel.log_likelihood[tree]
+def tree_log_likelihoods(problem: Problem, position: Floats, switches: Floats) -> Floats:
+    """Return the log-likelihood of every tree in every forest, with the shape (trees, forests)."""
+    target, table = problem.target(), np.zeros((len(problem.versions), problem.forests))
+    target.position[:], target.switches[:] = position, switches
+    for forest in range(problem.forests):
+        target.choice[:] = forest
+        log_likelihood(target)
+        table[:, forest] = target.log_likelihoods
+    return table
 
 
 def weigh_trees(table: Floats, versions: Ints) -> tuple[Floats, Floats]:
@@ -107,6 +91,5 @@ def weigh_trees(table: Floats, versions: Ints) -> tuple[Floats, Floats]:
     table = np.where(np.arange(table.shape[1]) < versions[:, None], np.maximum(table, -1e300), -np.inf)
     largest = table.max(axis=1, keepdims=True)
     weights = np.exp(table - largest)
-    return weights / weights.sum(axis=1, keepdims=True), largest[:, 0] + np.log(
-        weights.sum(axis=1) / versions
-    )
+    sums = weights.sum(axis=1)
+    return weights / sums[:, None], largest[:, 0] + np.log(sums / versions)

@@ -33,7 +33,7 @@ def test_the_true_model_seldom_fails():
     for _ in range(40):
         made = simulator.from_prior(random)
         again = Simulator(simulator.model, simulator.as_study(made.shown))
-        table = at_values(again, made.values, [[0] * 8]).check.table
+        table = at_values(again, made.flat, [[0] * 8]).check.table
         misfits += table.groupby("statistic")["misfit"].any().tolist()
     assert len(misfits) == 120
     assert sum(misfits) <= 0.05 * 120 + 4 * np.sqrt(120 * 0.05 * 0.95)

@@ -20,7 +20,7 @@ def log_odds(shares):
 def test_under_fixed_rates_it_is_the_ratio_of_the_likelihoods(known):
     result = ursprache.fit(**on_trees(trait="three", rates=RATES, root="x=0.8,y=0.2", known=known))
     simulator = Simulator(result.model, result.study)
-    forest = simulator.forest(0)
+    forest = simulator.study.trees.forests[0]
     naive = Naive(simulator, simulator.prior_values(np.random.default_rng(0)), forest)
     node, south = (forest.parent[forest.language == row][0] for row in (0, 6))
     given = {south: np.eye(3)[0]} if known else {}

@@ -24,13 +24,14 @@ from tests.analysis.cases import (
     planned,
     rate_table,
 )
+from ursprache.analysis.forests import ForestPicker
 from ursprache.analysis.intervals import interval
 from ursprache.analysis.past.histories import BETWEEN
 from ursprache.analysis.past.history_trees import plain_names
 from ursprache.analysis.simulation import Simulator
 from ursprache.cli import main
 from ursprache.commands.histories.command import histories
-from ursprache.models.model import OTHERS
+from ursprache.models.groups import OTHERS
 
 RATES = rate_table([[0, 0.5, 0.1], [0.2, 0, 0.9], [0.7, 0, 0]])
 SISTERS = {"A": "x", "B": "y"}
@@ -55,13 +56,13 @@ def assert_expected(found, *expectations):
 @pytest.mark.parametrize("name", MODELS)
 def test_counts_and_times_match_their_expectation_in_every_family(name):
     simulator, values = model_case(name)
-    naive = Naive(simulator, values, simulator.forest(0))
+    naive = Naive(simulator, values, simulator.study.trees.forests[0])
     assert_expected(at_values(simulator, values).histories(4000), naive.expected(naive.data()))
 
 
 def test_a_known_ancestor_binds_every_history():
     simulator = planned(trait="three", rates=RATES, known="A,B=z")
-    values, forest = simulator.prior_values(np.random.default_rng(0)), simulator.forest(0)
+    values, forest = simulator.prior_values(np.random.default_rng(0)), simulator.study.trees.forests[0]
     node, naive = forest.parent[forest.language == 0][0], Naive(simulator, values, forest)
     found = at_values(simulator, values).histories(2000)
     assert {history.states[node] for history in found.maps} == {2}
@@ -76,7 +77,10 @@ def test_each_family_keeps_to_its_own_tree_and_rate_multipliers_leave_time_alone
     plan = ursprache.fit(dry_run=True, data=table, rates=RATES / 3, num_trees=2, rate_spread=1)
     simulator, choices = Simulator(plan.model, plan.study), [[0, 1], [1, 1]]
     values = simulator.prior_values(np.random.default_rng(0))
-    twins = [Naive(simulator, values, simulator.forest(np.array(choice))) for choice in choices]
+    twins = [
+        Naive(simulator, values, ForestPicker(simulator.study.trees).forest(np.array(choice)))
+        for choice in choices
+    ]
     found = at_values(simulator, values, choices).histories(3000)
     assert_expected(found, *(naive.expected(naive.data()) for naive in twins))
 
@@ -94,7 +98,9 @@ def test_saturated_branches_change_at_the_stationary_rate(rate):
     rates = rate_table([[0, rate], [3 * rate, 0]])
     result = ursprache.fit(**on_trees("(A:1,B:1);", SISTERS, rates=rates))
     simulator = Simulator(result.model, result.study)
-    naive = Naive(simulator, simulator.prior_values(np.random.default_rng(0)), simulator.forest(0))
+    naive = Naive(
+        simulator, simulator.prior_values(np.random.default_rng(0)), simulator.study.trees.forests[0]
+    )
     (expected,) = naive.expected(naive.data()).values()
     assert expected[0, 1] == pytest.approx(1.5 * rate, rel=0.02)
     found = result.histories(60)

@@ -14,9 +14,12 @@ from ursprache.cli import main
 from ursprache.commands.correlate.command import Correlation, build_pair
 from ursprache.commands.fit.result import Result
 from ursprache.core.options import ModelOptions, RunOptions
-from ursprache.models.posterior import Evidence
+from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.rates import Rates
+from ursprache.models.parts.sharing import Sharing
 from ursprache.runs.fitting import sample
 from ursprache.runs.workers import Workers
+from ursprache.sampling.evidence import Evidence
 
 QUICK = {"trait": ["A", "B"], "num_trees": 1, "workers": 1}
 
@@ -42,8 +45,8 @@ def test_a_recurring_association_is_a_correlation(found):
     assert set(found.favoured) == {"no+on", "yes+off"}
     assert found.odds_ratio["low"] > 1
     assert found.log_bayes_factor == found.dependent.evidence[0] - found.independent.evidence[0]
-    assert found.dependent.model.sharing == "common"
-    assert not found.dependent.model.contact
+    assert found.dependent.model[Sharing].kind == "common"
+    assert not found.dependent.model.part(Contact)
 
 
 def test_the_eight_rates_are_those_of_the_dependent_model(found):
@@ -148,7 +151,7 @@ def test_a_dry_run_samples_nothing(opposed):
 
 def test_ties_restrict_the_dependent_model_alone(opposed):
     found = ursprache.correlate(data=opposed, tie="no+on>yes+on=no+off>yes+off", draws=40, **QUICK)
-    assert (found.independent.model.free_rates, found.dependent.model.free_rates) == (4, 7)
+    assert (found.independent.model[Rates].free, found.dependent.model[Rates].free) == (4, 7)
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,12 @@ from scipy import integrate, stats
 
 import ursprache
 from ursprache.core.options import ModelOptions, RunOptions
-from ursprache.kernels.chain.stationary import reachable
 from ursprache.models.choices import build_model
-from ursprache.models.problem import new_problem
+from ursprache.models.problem import Problem
 from ursprache.runs.fitting import sample
 from ursprache.runs.workers import Workers
 from ursprache.sampling.evidence import climb_ladder
-from ursprache.sampling.moves import fill_tree_likelihoods, weigh_trees
+from ursprache.sampling.moves import tree_log_likelihoods, weigh_trees
 
 PLAIN = {"sharing": "common", "contact": False}
 
@@ -30,20 +29,10 @@ def assert_agree(found, expected):
 
 def naive_evidence(model, study, count):
     """Average, over draws from the prior, the product of each family's mean likelihood over its trees."""
-    problem, random, values = new_problem(model, study), np.random.default_rng(0), []
-    density, layout = problem.density(), problem.layout
-    table = np.zeros((len(problem.versions), problem.forests))
-    while len(values) < count:
-        position = random.standard_normal(layout.size)
-        position[: layout.at_hidden] = model.prior.coordinates(layout.free, (layout.blocks,), random).flat
-        if model.jump:
-            density.on[:] = random.integers(2, size=layout.free)
-            if (
-                model.root == "stationary"
-                and not reachable((model.index >= 0) * density.on[model.index]).all()
-            ):
-                continue
-        fill_tree_likelihoods(density, position, table)
+    problem, random, values = Problem(model, study), np.random.default_rng(0), []
+    for _ in range(count):
+        problem.draw_from_prior(random)
+        table = tree_log_likelihoods(problem, problem.target().position, problem.target().switches)
         values.append(np.exp(weigh_trees(table, problem.versions)[1].sum()))
     return log_mean(np.array(values))
 

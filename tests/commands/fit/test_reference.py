@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ursprache
-from ursprache.analysis.change.sweep import sweep
+from ursprache.analysis.messages import messages
 from ursprache.sampling.diagnostics import mean_ess
 
 
@@ -18,7 +18,7 @@ def test_phytools_likelihoods_and_roots(shared, root):
     found = ursprache.fit(**inputs, unit="millennia", root=root)
     wanted = [expected[name][f"log_likelihood_{root}_root"] for name in found.study.trees.names]
     np.testing.assert_allclose(
-        next(sweep(found.posterior, np.array([0]))).log_likelihood[0], wanted, atol=1e-6
+        next(messages(found.posterior, np.array([0]))).log_likelihood[0], wanted, atol=1e-6
     )
     assert found.summary["log_likelihood"] == pytest.approx(sum(wanted), abs=1e-6)
     roots = found.roots if root == "uniform" else found.roots_by_prior["uniform"]

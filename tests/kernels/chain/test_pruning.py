@@ -11,16 +11,15 @@ from tests.naive import (
     random_forest,
     random_rates,
 )
-from ursprache.core.jit import hot
+from ursprache.kernels import steps
 from ursprache.kernels.chain.packing import Marked, pack
-from ursprache.kernels.chain.pruning import new_kernel, prune
-from ursprache.kernels.chain.stationary import explore
+from ursprache.kernels.chain.pruning import Inputs, new_kernel, pruning
+from ursprache.kernels.lanes import aligned_zeros, width
 
 
-@hot
 def run(kernel, with_gradient):
-    kernel.tables.detours[0] = explore(kernel.inputs.rates[0])[0] - 1
-    return prune(kernel, with_gradient)
+    steps.run(steps.program([pruning(kernel, with_gradient=with_gradient)]))
+    return kernel.log_likelihood.sum()
 
 
 def kernel_for(forest, rates, roots, evidence, matrix=None, whole=False, multiples=0):
@@ -30,7 +29,12 @@ def kernel_for(forest, rates, roots, evidence, matrix=None, whole=False, multipl
     state = np.where(is_observed & (not whole), evidence.argmax(axis=1), -1)
     matrix = np.zeros(len(forest), int) if matrix is None else matrix
     trees, places = pack([Marked(forest, rows, state, matrix)], len(rates), whole=whole)
-    kernel = new_kernel(trees, size, len(forest) + 1, vectors_vary=whole, whole=whole, multiples=multiples)
+    shapes = (len(rates), size, size), (len(rates), width(size)), (len(forest) + 1, width(size))
+    inputs, gradient = (Inputs(*(aligned_zeros(*shape) for shape in shapes)) for _ in range(2))
+    inputs.vectors[0, :size] = 1
+    gradient = gradient if whole else gradient._replace(vectors=gradient.vectors[:0])
+    choice, likelihood = np.zeros(len(forest.roots), int), np.zeros(len(forest.roots))
+    kernel = new_kernel(trees, choice, inputs, gradient, likelihood, keep_messages=whole, multiples=multiples)
     kernel.inputs.rates[:], kernel.inputs.roots[:, :size], kernel.inputs.vectors[1:, :size] = (
         rates,
         roots,

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.intervals import interval, pooled, share_above, share_largest
+from ursprache.analysis.messages import thinned
 from ursprache.core.arrays import Bools, Floats
-from ursprache.models.choices import present_shares
+from ursprache.models.parts.jump import Jump
+from ursprache.models.parts.rates import Rates
 from ursprache.models.posterior import Posterior
-from ursprache.models.priors import draw_rates
+from ursprache.models.traits import present_shares
 
 _UNMOVED = 0.15
 """A rate rests on the prior if its quartiles on the log scale are within this share of the prior's range."""
@@ -26,12 +27,8 @@ def time_unit(posterior: Posterior) -> tuple[str, float]:
 
 def prior_rates(posterior: Posterior, count: int = 4000) -> Floats:
     """Return rate matrices drawn from the prior, given that no rate is switched to zero."""
-    model = posterior.model
-    if model.prior.kind == "fixed":
-        free = np.tile(model.fixed, (count, 1))
-    else:
-        free = draw_rates(model.prior, model.free_rates, count, np.random.default_rng(0))
-    return np.where(model.index >= 0, free[:, model.index], 0.0)
+    rates = posterior.model[Rates]
+    return rates.as_matrices(rates.draw_rates(count, np.random.default_rng(0)))
 
 
 def rate_table(posterior: Posterior) -> pd.DataFrame:
@@ -45,15 +42,15 @@ def rate_table(posterior: Posterior) -> pd.DataFrame:
     draws, leaving = rates[:, source, target], rates.sum(axis=2)[:, source]
     columns = {"source": states[source], "target": states[target], **interval(draws)}
     columns["exit_share"] = (draws / np.maximum(leaving, 1e-300)).mean(axis=0)
-    if posterior.model.jump:
+    if posterior.model.part(Jump):
         columns["probability"] = (draws > 0).mean(axis=0)
     return pd.DataFrame(columns | {"prior_only": _rests_on_prior(posterior)[source, target]})
 
 
 def _rests_on_prior(posterior: Posterior) -> Bools:
     """Mark the rates that leave only states that no language shows, and those that the data has not moved."""
-    index = posterior.model.index
-    if posterior.model.prior.kind == "fixed":
+    index = posterior.model[Rates].index
+    if posterior.model[Rates].is_fixed:
         return np.zeros(index.shape, bool)
     before, after = (
         np.log(np.quantile(rates, [0.25, 0.75], axis=0) + 1e-300)
@@ -76,16 +73,18 @@ def lifetime_table(posterior: Posterior) -> pd.DataFrame:
 def preference(posterior: Posterior, change: Sequence[str], rival: Sequence[str]) -> dict[str, float]:
     """Return the ``probability`` that one change, a source and a target, is faster than another, and the ratio."""
     rates, number = pooled(posterior.rates), posterior.model.states.index
-    first, second = (rates[:, number(source), number(target)] for source, target in (change, rival))
+    rate, rival_rate = (rates[:, number(source), number(target)] for source, target in (change, rival))
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = interval(np.where(first == second, 1.0, first / second), "median")
+        ratio = interval(np.where(rate == rival_rate, 1.0, rate / rival_rate), "median")
     names = {"median": "ratio", "low": "low", "high": "high"}
-    return {"probability": float(share_above(first, second))} | {names[k]: float(v) for k, v in ratio.items()}
+    return {"probability": float(share_above(rate, rival_rate))} | {
+        names[k]: float(v) for k, v in ratio.items()
+    }
 
 
 def direction_table(posterior: Posterior) -> pd.DataFrame:
     """Compare each state's fastest change with its second fastest, and with the change back."""
-    states, index, rows = posterior.model.states, posterior.model.index, []
+    states, index, rows = posterior.model.states, posterior.model[Rates].index, []
     means = pooled(posterior.rates).mean(axis=0)
     for source in range(len(states)):
         targets = [

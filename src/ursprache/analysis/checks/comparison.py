@@ -11,6 +11,7 @@ from ursprache.analysis.checks.pareto import RELIABLE_SHAPE
 from ursprache.analysis.findings import Findings
 from ursprache.core.errors import UrspracheError
 from ursprache.core.words import counted, listing
+from ursprache.models.parts.observations import Observations
 
 CLEAR = 2.0
 """A difference is clear if it is more than so many standard errors."""
@@ -73,22 +74,24 @@ class Ranking:
     @cached_property
     def cautions(self) -> list[str]:
         """Each reason to doubt the ranking, as a sentence."""
-        found = []
+        sentences = []
         if failed := [name for name, run in self.runs.items() if not run.converged]:
-            found.append(f"Not converged, so do not report this ranking: {listing(failed)}.")
+            sentences.append(f"Not converged, so do not report this ranking: {listing(failed)}.")
         for name, run in self.runs.items():
             is_reliable = ~(run.prediction.shapes[run.trait.has_value] > RELIABLE_SHAPE)
             if is_reliable.mean() < _RELIABLE_SHARE:
                 languages = counted(int((~is_reliable).sum()), "language")
-                found.append(
+                sentences.append(
                     f"In {name}, the leave-one-out score of {languages} is unreliable. Raise --draws."
                 )
-        known = {frozenset(clade.name for clade, _ in run.model.known) for run in self.runs.values()}
+        known = {
+            frozenset(clade.name for clade, _ in run.model[Observations].known) for run in self.runs.values()
+        }
         if len(known) > 1 and self.table["evidence_rank"].count() > 1:
-            found.append(
+            sentences.append(
                 "The evidence counts a known ancestor as data, so a run loses by each ancestor that only it fixes."
             )
-        return found
+        return sentences
 
     @cached_property
     def conclusions(self) -> list[str]:
@@ -99,17 +102,17 @@ class Ranking:
         margin = (
             f"but not clearly better than {listing(close)}" if close else "by more than two standard errors"
         )
-        found = [f"{best} predicts best, {margin}."]
+        sentences = [f"{best} predicts best, {margin}."]
         ranked = table.dropna(subset="evidence_rank").sort_values("evidence_rank", kind="stable")
         if len(ranked) > 1:
             lead, error = -ranked["log_bayes_factor"].iloc[1], ranked["log_bayes_factor_error"].iloc[1]
-            found.append(
+            sentences.append(
                 f"{ranked.index[0]} has the most evidence: the log Bayes factor against {ranked.index[1]} is "
                 f"{lead:.2f} ± {error:.2f}."
             )
         if lacking := table.index.difference(ranked.index, sort=False).tolist():
-            found.append(f"To rank by evidence too, fit with --evidence: {listing(lacking)}.")
-        return found
+            sentences.append(f"To rank by evidence too, fit with --evidence: {listing(lacking)}.")
+        return sentences
 
 
 def _observations(run: Findings) -> dict[str, frozenset[str]]:
@@ -138,7 +141,7 @@ def _differences(
 def _distinctions(runs: Mapping[str, Findings]) -> list[str]:
     """Describe each run by the parts of its model and trees that not all runs share."""
     parts = [
-        [*str(run.model).split("; "), f"trees: {listing(dict.fromkeys(run.study.trees.origins), 3)}"]
+        [*run.model.phrases, f"trees: {listing(dict.fromkeys(run.study.trees.origins), 3)}"]
         for run in runs.values()
     ]
     shared = set(parts[0]).intersection(*parts)

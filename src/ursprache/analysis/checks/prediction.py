@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ursprache.analysis.change.contact import field_reader
-from ursprache.analysis.change.sweep import sweep, thinned
 from ursprache.analysis.checks.pareto import smooth_ratios
-from ursprache.analysis.intervals import pooled
+from ursprache.analysis.messages import MOST_DRAWS, messages, thinned
 from ursprache.core.arrays import Floats, Ints
 from ursprache.models.posterior import Posterior
 
@@ -29,14 +27,14 @@ class Prediction(NamedTuple):
         scores: The logarithm of the probability of the language's own value. NaN without a value.
         hits: Whether the likeliest state is one that the language has. NaN without a value.
         shapes: The Pareto shape of the importance ratios. Above 0.7 the estimate is unreliable.
-        borrowed: By trait, the probability that the language's value is borrowed, given all the data.
+        means: What parts of the model say of each language, by name, such as whether it has borrowed.
     """
 
     probabilities: Floats
     scores: Floats
     hits: Floats
     shapes: Floats
-    borrowed: Floats
+    means: dict[str, Floats]
 
     @property
     def log_score(self) -> float:
@@ -49,68 +47,42 @@ class Prediction(NamedTuple):
         return float(np.nanmean(self.hits))
 
 
-def predict(posterior: Posterior) -> Prediction:
+def predict(posterior: Posterior, most_draws: int = MOST_DRAWS) -> Prediction:
     """Leave out each language in turn."""
-    trait, draws = posterior.trait, thinned(posterior)
+    trait, draws, sums = posterior.trait, thinned(posterior, most_draws), posterior.problem.workspace().sums
     allowed, is_held = trait.allowed.astype(np.float32), len(draws) * trait.allowed.size <= _MOST_HELD
-    held, own, borrowed = [], [], np.zeros((len(allowed), len(posterior.study.traits)))
-    for shown, borrowing in _shown_states(posterior, draws):
-        own.append(np.maximum(np.einsum("dlk,lk->dl", shown, allowed), 1e-30))
-        borrowed += borrowing / len(draws)
-        held += [shown] * is_held
-    weights, shapes = _weights(np.concatenate(own), draws // posterior.flat.shape[1] % posterior.targets)
+
+    def predictions() -> Iterator[Floats]:
+        return (chunk.predicted.astype(np.float32) for chunk in messages(posterior, draws, predicts=True))
+
+    for array in sums.values():
+        array[:] = 0.0
+    held = list(predictions()) if is_held else []
+    of_value = np.concatenate([np.einsum("dlk,lk->dl", shown, allowed) for shown in held or predictions()])
+    means: dict[str, Floats] = {name: array / len(draws) for name, array in sums.items()}
+    weights, shapes = _weights(
+        np.maximum(of_value, 1e-30), draws // posterior.flat.shape[1] % posterior.targets
+    )
 
     probabilities, done = np.zeros(allowed.shape), 0
-    for shown in held if is_held else (shown for shown, _ in _shown_states(posterior, draws)):
+    for shown in held or predictions():
         probabilities += np.einsum("dl,dlk->lk", weights[done : done + len(shown)], shown)
         done += len(shown)
     probabilities /= probabilities.sum(axis=1, keepdims=True)
     scores = np.log(np.maximum((probabilities * allowed).sum(axis=1), 1e-300))
     hits = allowed[np.arange(len(allowed)), probabilities.argmax(axis=1)].astype(float)
     scores[~trait.has_value] = hits[~trait.has_value] = np.nan
-    return Prediction(probabilities, scores, hits, shapes, borrowed)
+    return Prediction(probabilities, scores, hits, shapes, means)
 
 
-def _weights(own: Floats, targets: Ints) -> tuple[Floats, Floats]:
+def _weights(of_value: Floats, targets: Ints) -> tuple[Floats, Floats]:
     """Overwrite the probabilities of the languages' own values, by draw, with weights. Also return the shapes."""
-    order, shapes = np.argsort(targets, kind="stable"), np.zeros(own.shape[1])
-    for start in range(0, own.shape[1], 256):
+    order, shapes = np.argsort(targets, kind="stable"), np.zeros(of_value.shape[1])
+    for start in range(0, of_value.shape[1], 256):
         block = slice(start, start + 256)
-        ratios = 1 / own[order, block].T.astype(float).reshape(len(shapes[block]), targets.max() + 1, -1)
+        ratios = 1 / of_value[order, block].T.astype(float).reshape(len(shapes[block]), targets.max() + 1, -1)
         ratios /= np.exp(np.log(ratios).mean(axis=2, keepdims=True))
         smoothed, shapes[block] = smooth_ratios(ratios.reshape(len(ratios), -1))
         smoothed = smoothed.reshape(ratios.shape)
-        own[order, block] = (smoothed / smoothed.sum(axis=2, keepdims=True)).reshape(len(ratios), -1).T
-    return own, shapes
-
-
-def _shown_states(posterior: Posterior, draws: Ints) -> Iterator[tuple[Floats, Floats | float]]:
-    """Yield, by draw, what each language shows given all others; and its chances of borrowing, summed over draws."""
-    traits, share = posterior.study.traits, pooled(posterior.values.share)
-    sizes, allowed = [len(trait.states) for trait in traits], posterior.trait.allowed
-    field_of = field_reader(posterior, posterior.study.languages.points) if posterior.model.contact else None
-    for chunk in sweep(posterior, draws, with_outside=True):
-        inherited = chunk.outside.astype(np.float32)
-        if field_of is None:
-            yield inherited, 0.0
-            continue
-        fields, shares = field_of(pooled(posterior.values.field)[chunk.draws]), share[chunk.draws]
-        shown = _mix(inherited, fields, shares, sizes)
-        own = np.einsum("dlk,lk->dl", shown, allowed) + 1e-30
-        borrowing = np.zeros((len(allowed), len(traits)))
-        for factor in range(len(traits)):
-            unborrowed = _mix(inherited, fields, shares * (np.arange(len(traits)) != factor), sizes)
-            kept = (1 - shares[:, factor, None]) * np.einsum("dlk,lk->dl", unborrowed, allowed)
-            borrowing[:, factor] = np.clip(1 - kept / own, 0, 1).sum(axis=0)
-        yield shown, borrowing
-
-
-def _mix(inherited: Floats, fields: list[Floats], shares: Floats, sizes: list[int]) -> Floats:
-    """Let each trait in turn be replaced, with its share as probability, by a draw from its field."""
-    shown = inherited.reshape(*inherited.shape[:2], sizes[0], -1)
-    for factor, field in enumerate(fields):
-        if shares[:, factor].any():
-            share = shares[:, factor, None, None, None]
-            others = shown.sum(axis=2 + factor, keepdims=True) if len(fields) > 1 else 1
-            shown = (1 - share) * shown + share * others * np.expand_dims(field, 3 - factor)
-    return shown.reshape(inherited.shape)
+        of_value[order, block] = (smoothed / smoothed.sum(axis=2, keepdims=True)).reshape(len(ratios), -1).T
+    return of_value, shapes

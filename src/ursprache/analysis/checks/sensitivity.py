@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ursprache.analysis.change.dynamics import long_run
-from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import pooled, share_largest
-from ursprache.models.choices import present_shares
+from ursprache.analysis.messages import thinned
+from ursprache.models.traits import present_shares
 
 MAIN = "main"
 CONFIDENT = 0.7

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.change.dynamics import long_run
-from ursprache.analysis.change.sweep import sweep, thinned
 from ursprache.analysis.intervals import interval, pooled, share_above
+from ursprache.analysis.messages import messages, thinned
 from ursprache.core.arrays import Floats
-from ursprache.models.model import OTHERS
+from ursprache.models.groups import OTHERS
+from ursprache.models.parts.sharing import Sharing
 from ursprache.models.posterior import Posterior
 
 _TINY = 1e-12
@@ -24,9 +25,12 @@ def odds_ratios(rates: Floats) -> Floats:
 
 def family_odds_table(posterior: Posterior, sign: int) -> pd.DataFrame:
     """Return the odds ratio, to the power ``sign``, of each family whose rates differ in more than their speed."""
-    model, rates, draws = posterior.model, pooled(posterior.values.rates), thinned(posterior, 1000)
-    groups = {name: number for number, name in enumerate(model.groups) if name != OTHERS}
-    names = list(groups)[: model.detailed if model.sharing == "hierarchical" else None]
+    sharing, draws = posterior.model[Sharing], thinned(posterior, 1000)
+    rates = pooled(sharing.matrices(posterior.values))
+    groups = {
+        name: number for number, name in enumerate(sharing.groups[: sharing.distinct]) if name != OTHERS
+    }
+    names = list(groups)
     ratios = np.reshape(
         [odds_ratios(rates[draws, groups[name]].astype(float)) for name in names], (-1, len(draws))
     )
@@ -87,5 +91,5 @@ def order_table(posterior: Posterior, favoured: tuple[int, int]) -> pd.DataFrame
 
 def tree_log_likelihoods(posterior: Posterior) -> Floats:
     """Return the posterior mean of each tree's log-likelihood."""
-    chunks = sweep(posterior, thinned(posterior, 1000))
+    chunks = messages(posterior, thinned(posterior, 1000))
     return np.asarray(np.concatenate([chunk.log_likelihood for chunk in chunks]).mean(axis=0))

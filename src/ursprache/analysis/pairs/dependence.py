@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,13 @@ class Dependence(Generic[Fitted]):
         self.error = math.hypot(dependent.evidence.error, independent.evidence.error)
         """The standard error of ``log_bayes_factor``."""
 
+    @cached_property
+    def labelled(self) -> Self:
+        """The same result with the states as people read them: codes by their meanings."""
+        if self.dependent.labelled is self.dependent:
+            return self
+        return type(self)(self.independent.labelled, self.dependent.labelled)
+
     @property
     def study(self) -> Study:
         """The languages, traits and trees."""
@@ -50,18 +57,18 @@ class Dependence(Generic[Fitted]):
     @cached_property
     def cautions(self) -> list[str]:
         """Each reason to doubt the result, as a sentence. A failure to converge comes first."""
-        found = [
+        reasons = [
             f"The {name} model has not converged: {'; '.join(fitted.posterior.diagnostics.failures)}. "
             "Do not report these numbers. Raise --draws, or choose a simpler model."
             for name, fitted in self.models.items()
             if not fitted.converged
         ]
         if abs(self.log_bayes_factor - STRONG) < 2 * self.error:
-            found.append(
+            reasons.append(
                 f"The log Bayes factor is within two standard errors of {STRONG:g}, so another --seed may give "
                 "another verdict."
             )
-        return found
+        return reasons
 
     @cached_property
     def rates(self) -> pd.DataFrame:

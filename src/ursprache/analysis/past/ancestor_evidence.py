@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.change.sweep import sweep, thinned
+from ursprache.analysis.messages import messages, thinned
 from ursprache.analysis.simulation import Simulator
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import Clade, locate_clades
 from ursprache.core.errors import UrspracheError
+from ursprache.models.parts.observations import Observations
 from ursprache.models.posterior import Posterior
 from ursprache.sampling.diagnostics import mean_ess
 
@@ -22,7 +23,7 @@ _SHORTEST_CHAIN = 4
 
 def is_known(posterior: Posterior, clade: Clade) -> bool:
     """Tell whether ``--known`` has fixed this ancestor, under whatever name."""
-    known = [other for other, _ in posterior.model.known]
+    known = [other for other, _ in posterior.model[Observations].known]
     nodes = locate_clades([clade, *known], posterior.study.trees.forests)[0]
     return bool((nodes[:, 1:] == nodes[:, :1]).all(axis=0).any())
 
@@ -54,7 +55,7 @@ def _without_data(posterior: Posterior, is_sampled: bool) -> Posterior:
     study, random = posterior.study, np.random.default_rng(0)
     simulator, forests = Simulator(posterior.model, study), len(study.trees)
     count = -(-_PRIOR_DRAWS // forests) * forests if is_sampled else forests
-    flat = np.array([simulator.prior_values(random).flat for _ in range(count)])
+    flat = np.array([simulator.prior_values(random) for _ in range(count)])
     choices = np.repeat(np.arange(count)[:, None] % forests, len(study.trees.names), axis=1)
     blank = tuple(replace(trait, allowed=np.ones_like(trait.allowed)) for trait in study.traits)
     return replace(
@@ -65,7 +66,7 @@ def _without_data(posterior: Posterior, is_sampled: bool) -> Posterior:
 def _shares(posterior: Posterior, clade: Clade, draws: Ints) -> tuple[Floats, Floats]:
     """Return each draw's probabilities of the ancestor's states, and its log-likelihood."""
     nodes = locate_clades([clade], posterior.study.trees.forests)[0]
-    chunks = list(sweep(posterior, draws, [clade.tree], nodes))
+    chunks = list(messages(posterior, draws, [clade.tree], nodes))
     return (
         np.nan_to_num(np.concatenate([chunk.posterior[:, 0] for chunk in chunks])),
         np.concatenate([chunk.log_likelihood.sum(axis=1) for chunk in chunks]),
@@ -74,12 +75,12 @@ def _shares(posterior: Posterior, clade: Clade, draws: Ints) -> tuple[Floats, Fl
 
 def _log_odds(shares: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """Return the weighted mean shares, their log odds, and the variance that one draw gives the latter."""
-    own = shares * (shares.max(axis=0) > _IMPOSSIBLE) * weights[:, None] / weights.mean()
-    others = own @ (1 - np.eye(shares.shape[1]))
+    weighted = shares * (shares.max(axis=0) > _IMPOSSIBLE) * weights[:, None] / weights.mean()
+    others = weighted @ (1 - np.eye(shares.shape[1]))
     with np.errstate(divide="ignore", invalid="ignore"):
-        influence = own / own.mean(axis=0) - others / others.mean(axis=0)
-        odds = np.log(own.mean(axis=0)) - np.log(others.mean(axis=0))
-    return own.mean(axis=0) / own.mean(axis=0).sum(), odds, influence.var(axis=0)
+        influence = weighted / weighted.mean(axis=0) - others / others.mean(axis=0)
+        odds = np.log(weighted.mean(axis=0)) - np.log(others.mean(axis=0))
+    return weighted.mean(axis=0) / weighted.mean(axis=0).sum(), odds, influence.var(axis=0)
 
 
 def _standardised(draws: Floats) -> Floats:

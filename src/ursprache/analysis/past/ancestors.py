@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.change.dynamics import long_run, time_unit
-from ursprache.analysis.change.sweep import sweep, thinned
 from ursprache.analysis.intervals import pooled
+from ursprache.analysis.messages import messages, thinned
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import Clade, locate_clades
-from ursprache.models.choices import present_shares
 from ursprache.models.posterior import Posterior
+from ursprache.models.traits import present_shares
 
 
 def ancestor_states(posterior: Posterior, clades: Sequence[Clade]) -> pd.DataFrame:
     """Return the probability of each state, in columns, at the ancestor of each clade, over draws and trees."""
     nodes, draws = locate_clades(clades, posterior.study.trees.forests)[0], thinned(posterior)
-    chunks = sweep(posterior, draws, [clade.tree for clade in clades], nodes)
+    chunks = messages(posterior, draws, [clade.tree for clade in clades], nodes)
     shares = sum(chunk.posterior.sum(axis=0) for chunk in chunks) / len(draws)
     names = pd.Index([clade.name for clade in clades], name="ancestor")
     return pd.DataFrame(shares, index=names, columns=list(posterior.model.states))
@@ -58,7 +58,9 @@ def root_likelihoods(posterior: Posterior, draws: Ints) -> Floats:
     """Return, by draw, tree and state, the likelihood of the tree given its root's state, up to a factor."""
     forests = posterior.study.trees.forests
     roots = np.array([forest.roots for forest in forests])
-    inside = np.concatenate([chunk.inside for chunk in sweep(posterior, draws, range(roots.shape[1]), roots)])
+    inside = np.concatenate(
+        [chunk.inside for chunk in messages(posterior, draws, range(roots.shape[1]), roots)]
+    )
     return np.asarray(inside / inside.sum(axis=2, keepdims=True))
 
 

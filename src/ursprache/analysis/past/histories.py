@@ -1,7 +1,7 @@
 """Stochastic character maps: whole histories of a trait, drawn in proportion to how well they fit the data."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,18 +9,22 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.change.dynamics import time_unit
+from ursprache.analysis.forests import ForestPicker, on_same_trees, trees_of
 from ursprache.analysis.intervals import WIDTH, interval, pooled
 from ursprache.analysis.past.branch_names import BranchNames
-from ursprache.analysis.simulation import Simulator, random_draws, runs, seeded, trees_of
+from ursprache.analysis.simulation import random_draws, seeded
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import tree_of_language
 from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest
 from ursprache.core.progress import report_progress
 from ursprache.kernels.chain.mapping import Branches, draw_history
-from ursprache.models.density import log_likelihood
+from ursprache.kernels.steps import program, run
+from ursprache.models.groups import group_of_language, group_of_node
+from ursprache.models.parts.chain import node_places
+from ursprache.models.parts.rates import Rates
+from ursprache.models.parts.sharing import Sharing
 from ursprache.models.posterior import Posterior
-from ursprache.models.problem import group_of_language, matrix_of_node
 
 DEFAULT_HISTORIES = 1000
 MOST_HISTORIES = 100_000
@@ -67,6 +71,11 @@ class Histories:
     def __len__(self) -> int:
         return len(self.maps)
 
+    @cached_property
+    def labelled(self) -> "Histories":
+        """The same with the states as people read them: codes by their meanings."""
+        return Histories(self.posterior.labelled(), self.maps, self.families, self.dwell)
+
     def __repr__(self) -> str:
         total = self.total
         return (
@@ -86,14 +95,15 @@ class Histories:
         study, states, names = self.posterior.study, list(self.posterior.model.states), self.families
         naming, latest = BranchNames(study.languages), np.full(len(study.trees.names), np.inf)
         np.minimum.at(latest, tree_of_language(study), study.languages.years_ago)
-        family_of, parts = _FamilyOf(self.posterior, names), []
-        for forest, run in self.by_forest():
-            changes = np.concatenate([self.maps[number].changes for number in run])
+        family_of_language, parts = group_of_language(names, study), []
+        for forest, numbers in self.by_forest():
+            changes = np.concatenate([self.maps[number].changes for number in numbers])
             node, before = changes[:, 0].astype(np.int64), changes[:, 1]
             tree = forest.tree_of_node[node]
             age = forest.heights[tree] - forest.depth[node] + (1 - before) * forest.time[node]
             pair = changes[:, 2:].T.astype(np.int8)
-            parts.append((family_of(forest)[node], naming(forest, node), *pair, 1000 * age + latest[tree]))
+            family = group_of_node(forest, family_of_language)[node]
+            parts.append((family, naming(forest, node), *pair, 1000 * age + latest[tree]))
         family, branch, source, target, age = map(np.concatenate, zip(*parts, strict=True))
         coded = pd.Categorical.from_codes
         columns = {
@@ -109,7 +119,7 @@ class Histories:
     def changes(self) -> pd.DataFrame:
         """A row for each change that the model allows, over all families."""
         states = np.array(self.posterior.model.states, object)
-        source, target = np.nonzero(self.posterior.model.index >= 0)
+        source, target = np.nonzero(self.posterior.model[Rates].index >= 0)
         allowed = pd.DataFrame({"source": states[source], "target": states[target]})
         table = allowed.merge(self._count([]), how="left")
         return table.fillna(dict.fromkeys(("mean", "low", "high", "probability"), 0.0))
@@ -139,9 +149,9 @@ class Histories:
 
     def by_forest(self) -> Iterator[tuple[Forest, Ints]]:
         """Yield each forest in turn, with the numbers of the histories on it."""
-        simulator = Simulator(self.posterior.model, self.posterior.study)
-        for run in runs(np.array([history.choice for history in self.maps])):
-            yield simulator.forest(self.maps[run[0]].choice), run
+        picker = ForestPicker(self.posterior.study.trees)
+        for numbers in on_same_trees(np.array([history.choice for history in self.maps])):
+            yield picker.forest(self.maps[numbers[0]].choice), numbers
 
     def _time(self, dwell: Floats, families: list[str]) -> pd.DataFrame:
         states = self.posterior.model.states
@@ -180,41 +190,33 @@ class Histories:
         return table
 
 
-class _FamilyOf:
-    """Numbers each branch by its family, under the rule that gives families their own rates."""
-
-    def __init__(self, posterior: Posterior, names: tuple[str, ...]) -> None:
-        self.model = replace(posterior.model, groups=names)
-        self.group = group_of_language(self.model, posterior.study)
-
-    def __call__(self, forest: Forest) -> Ints:
-        return matrix_of_node(self.model, forest, self.group)
-
-
 def draw_histories(posterior: Posterior, count: int, seed: int) -> Histories:
     """Run the kernel under each of ``count`` draws, and draw a history from its inside vectors."""
     if not isinstance(count, int | np.integer) or not 1 <= count <= MOST_HISTORIES:
         raise UrspracheError(f"--count must be a whole number from 1 to {MOST_HISTORIES:,}, not {count!r}.")
-    random, simulator = seeded(seed), Simulator(posterior.model, posterior.study)
-    draws, families = (
-        random_draws(posterior, count, random),
-        (BETWEEN, *posterior.study.languages.by_family()),
+    random, study, sharing = seeded(seed), posterior.study, posterior.model[Sharing]
+    draws, families = random_draws(posterior, count, random), (BETWEEN, *study.languages.by_family())
+    flat, choices, picker = pooled(posterior.flat), trees_of(posterior, draws), ForestPicker(study.trees)
+    space = posterior.problem.workspace()
+    kernel, places = space.kernel, np.concatenate(node_places(space, posterior.model))
+    steps, (rates, roots, _) = program([*space.to_inputs.forward, *space.likelihood]), kernel.inputs
+    language_group, language_family = (
+        group_of_language(names, study) for names in (sharing.groups, families)
     )
-    flat, choices = pooled(posterior.flat), trees_of(posterior, draws)
-    density, places = posterior.problem.density(), np.concatenate(posterior.problem.places)
-    kernel, family_of = density.kernel, _FamilyOf(posterior, families)
     dwell, maps, room = np.zeros((count, len(families), len(posterior.model.states))), [], MOST_CHANGES
-    for run in runs(choices):
-        kernel.choice[:] = choice = choices[run[0]]
-        forest = simulator.forest(choice)
-        place = places[simulator.nodes(choice)] + kernel.buffers.place[forest.tree_of_node]
-        matrix = simulator.matrix(forest)
-        branches = Branches(forest.parent, forest.time, forest.length, matrix, place, family_of(forest))
-        lengths = np.bincount(matrix, branches.length, len(kernel.inputs.rates))
-        for number in run:
-            density.values.flat[:] = flat[draws[number]]
-            log_likelihood(density, False)
-            rates, roots, _ = kernel.inputs
+    for numbers in on_same_trees(choices):
+        space.choice[:] = choice = choices[numbers[0]]
+        forest = picker.forest(choice)
+        place = places[picker.nodes(choice)] + kernel.buffers.place[forest.tree_of_node]
+        matrix, family = (
+            sharing.matrix_of_node(forest, language_group),
+            group_of_node(forest, language_family),
+        )
+        branches = Branches(forest.parent, forest.time, forest.length, matrix, place, family)
+        lengths = np.bincount(matrix, branches.length, len(rates))
+        for number in numbers:
+            space.values.value[:] = flat[draws[number]]
+            run(steps)
             if room < 0 or rates.sum(axis=2).max(axis=1) @ lengths > MOST_CHANGES:
                 raise UrspracheError(
                     f"These histories would hold more than {MOST_CHANGES:,} changes. Lower --count. If one "

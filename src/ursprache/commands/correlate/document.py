@@ -206,5 +206,5 @@ def _methods(test: Test) -> Iterator[Block]:
         "families differed in both traits in the favoured direction, and if the covariance between sisters agreed "
         f"across {REGIONS} regions (or across lineages, without coordinates) with a score of at least {LEAST_SCORE}."
     )
-    yield f"{methods.describe_model(fit)} {methods.describe_sampling(fit)}"
+    yield f"{fit.model.methods(fit.study)} {methods.describe_sampling(fit)}"
     yield from methods.credit_blocks([reference("pagel1994"), *methods.fit_citations(fit)], fit.settings)

@@ -64,7 +64,7 @@ def _methods(fit: Findings) -> Iterator[Block]:
         f"{methods.describe_sample(fit)}, with data from {methods.source_name(fit.study)}. "
         f"{methods.describe_trees(fit.study)}"
     )
-    yield methods.describe_model(fit)
+    yield fit.model.methods(fit.study)
     yield (
         f"{methods.describe_sampling(fit)} We scored predictions by leave-one-out cross-validation "
         "(Vehtari et al. 2017)."

@@ -10,6 +10,8 @@ from ursprache.commands.fit.options import FitCommand
 from ursprache.core.errors import UrspracheError
 from ursprache.core.progress import report_progress, watched_by
 from ursprache.models.choices import build_model
+from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.sharing import Sharing
 from ursprache.phylogeny.generate import METHODS
 from ursprache.runs.fitting import sample
 from ursprache.runs.workers import Workers
@@ -26,7 +28,9 @@ def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity 
     answers = {MAIN: questions.ask(main)}
     variants, notes = _variants(main, options)
     # What the defaults chose for the main run stays as it is.
-    options = replace(options, sharing=main.model.sharing, contact=main.model.contact, evidence=False)
+    options = replace(
+        options, sharing=main.model[Sharing].kind, contact=bool(main.model.part(Contact)), evidence=False
+    )
     for done, (name, change) in enumerate(variants.items()):
         report_progress(f"Refitting with {name}", done, len(variants))
         varied = replace(options, **change)
@@ -68,5 +72,5 @@ def _variants(main: Findings, options: FitCommand) -> tuple[dict[str, dict[str, 
     elif (main.families["languages"] > 1).sum() < 2:
         notes.append("Only one family has several languages, so the sharing of rates is not varied.")
     else:
-        variants |= {f"{name} rates": {"sharing": name} for name in _SHARINGS if name != model.sharing}
+        variants |= {f"{name} rates": {"sharing": name} for name in _SHARINGS if name != model[Sharing].kind}
     return variants, notes

@@ -19,10 +19,10 @@ from ursprache.core.arrays import Floats, Ints
 from ursprache.core.errors import UrspracheError, choose
 from ursprache.core.forest import Forest
 from ursprache.core.study import Study
+from ursprache.core.trait import Trait
 from ursprache.formats.tables.rates import read_rates, states_of_rates
 from ursprache.kernels.chain.stationary import reachable
-from ursprache.models.choices import parse_shares
-from ursprache.models.posterior import overall_rates
+from ursprache.models.traits import parse_shares
 from ursprache.runs.folder import text_writer
 
 TRAITS, TREES = "traits.csv", "trees.nex"
@@ -78,7 +78,7 @@ def simulate(options: SimulateCommand) -> Simulation:
             study, states, summary["run"] = fitted.study, fitted.states, fitted.settings
             draws = random_draws(fitted.posterior, options.count, random)
             truths = (
-                (made.shown, made.roots, overall_rates(fitted.model, study, made.values.rates))
+                (made.shown, made.roots, made.values["rate"].astype(float))
                 for made in from_posterior(fitted.posterior, draws, random)
             )
             stems = ("trait",) if len(study.traits) == 1 else ("first", "second")
@@ -90,7 +90,7 @@ def simulate(options: SimulateCommand) -> Simulation:
 
 def _root_shares(root: str | None, rates: Floats, states: Sequence[str]) -> Floats:
     if root and "=" in root:
-        return parse_shares(root, states)
+        return parse_shares(root, Trait("trait", "trait", tuple(states), np.ones((0, len(states)), bool)))
     uniform = np.full(len(states), 1 / len(states))
     if choose(root or "stationary", ("stationary", "uniform"), "root") == "uniform":
         return uniform

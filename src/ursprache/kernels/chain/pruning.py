@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ursprache.core.arrays import Floats, Ints
-from ursprache.core.jit import address_of, call, hot, inline, signed, unsigned
+from ursprache.core.jit import inline, signed, unsigned
 from ursprache.kernels.chain.multiples import add_stretch, finish_multiples, measure_multiples
 from ursprache.kernels.chain.packing import Packed
+from ursprache.kernels.chain.stationary import explore
 from ursprache.kernels.chain.transition import (
     POWERS,
     Tables,
@@ -37,6 +38,7 @@ from ursprache.kernels.lanes import (
     width,
     zeros,
 )
+from ursprache.kernels.steps import Constant, Step, step
 
 
 class Inputs(NamedTuple):
@@ -74,70 +76,55 @@ class Buffers(NamedTuple):
 
 
 class Kernel(NamedTuple):
-    """The kernel for one number of states, with all the memory that it needs. One thread may use it.
+    """The kernel's inputs and outputs, with all the memory that it needs. One thread may use it.
 
     Attributes:
         choice: The forest from which each tree is taken.
+        gradient: That of the log-likelihood. Its ``vectors`` have no rows if they are not wanted.
         log_likelihood: Of each tree, after a run.
-        vectors_vary: Whether the gradient in the vectors is wanted.
         distinct: The rate matrices from this one on are multiples of the first.
     """
 
-    address: int
-    size: int
     trees: Packed
     choice: Ints
     inputs: Inputs
     gradient: Inputs
     log_likelihood: Floats
-    vectors_vary: bool
     distinct: int
     tables: Tables
     buffers: Buffers
 
 
 def new_kernel(
-    trees: Packed, size: int, vectors: int, *, vectors_vary: bool, whole: bool = False, multiples: int = 0
+    trees: Packed,
+    choice: Ints,
+    inputs: Inputs,
+    gradient: Inputs,
+    log_likelihood: Floats,
+    *,
+    keep_messages: bool = False,
+    multiples: int = 0,
 ) -> Kernel:
-    """Allocate a kernel. With ``whole`` all trees' messages outlast a run; else the trees share their memory."""
-    matrices, lanes = len(trees.longest), width(size)
+    """Allocate a kernel around the given arrays. Unless ``keep_messages``, the trees share their buffers."""
+    matrices, size, _ = inputs.rates.shape
     nodes = np.diff(trees.start).max(axis=0)
-    place, room = (np.cumsum(nodes) - nodes, nodes.sum()) if whole else (0 * nodes, nodes.max())
-    inside, partway, message, posterior, spill = (aligned_zeros(room, lanes) for _ in range(5))
-    inputs, gradient = (
-        Inputs(
-            np.zeros((matrices, size, size)), aligned_zeros(matrices, lanes), aligned_zeros(vectors, lanes)
-        )
-        for _ in range(2)
-    )
-    inputs.vectors[0, :size] = 1.0
+    place, room = (np.cumsum(nodes) - nodes, nodes.sum()) if keep_messages else (0 * nodes, nodes.max())
+    inside, partway, message, posterior, spill = (aligned_zeros(room, width(size)) for _ in range(5))
     buffers = Buffers(place, inside, partway, message, posterior, spill, np.zeros(room, np.bool_))
-    choice, log_likelihood = np.zeros(len(nodes), np.int64), np.zeros(len(nodes))
     distinct = matrices - multiples
     tables = new_tables(matrices, distinct, size)
-    kernel = Kernel(
-        0, size, trees, choice, inputs, gradient, log_likelihood, vectors_vary, distinct, tables, buffers
-    )
-    if size not in _addresses:
-        _addresses[size] = address_of(_prune, size, kernel, True)
-    return kernel._replace(address=_addresses[size])
+    return Kernel(trees, choice, inputs, gradient, log_likelihood, distinct, tables, buffers)
 
 
-_addresses: dict[int, int] = {}
+def pruning(kernel: Kernel, *, with_gradient: bool) -> Step:
+    """Return the step that fills ``kernel.log_likelihood`` and, ``with_gradient``, the gradient and posteriors."""
+    return _prune(Constant(kernel.inputs.rates.shape[1]), kernel, with_gradient)
 
 
-@inline
-def prune(kernel: Kernel, with_gradient: bool) -> float:
-    """Return the log-likelihood of the chosen trees. ``with_gradient`` fills the gradient and the posteriors.
-
-    The call goes by address, so that only the kernel is compiled once per number of states, not its callers.
-    """
-    return float(call(kernel.address, kernel.size, kernel, with_gradient))
-
-
-@hot
-def _prune(size: int, kernel: Kernel, with_gradient: bool) -> float:
+@step
+def _prune(size: int, kernel: Kernel, with_gradient: bool) -> None:
     trees, tables, gradient, rates = kernel.trees, kernel.tables, kernel.gradient, kernel.inputs.rates
+    tables.detours[0] = explore(rates[0])[0] - 1
     longest, branches = measure_multiples(size, tables, kernel.distinct, rates, trees)
     for matrix in range(len(rates)):
         store(gradient.roots, matrix, zeros(size))
@@ -149,16 +136,14 @@ def _prune(size: int, kernel: Kernel, with_gradient: bool) -> float:
         if not fill(size, tables, matrix, rates, longest, branches):
             for tree in range(len(kernel.choice)):
                 kernel.log_likelihood[tree] = -math.inf
-            return -math.inf
+            return
         if with_gradient:
             start_gradient(size, tables, matrix)
 
-    result = 0.0
     for tree in range(len(kernel.choice)):
         start, stop = trees.start[kernel.choice[tree], tree], trees.start[kernel.choice[tree], tree + 1]
         place = kernel.buffers.place[tree]
         kernel.log_likelihood[tree] = _go_up(size, kernel, start, stop, place)
-        result += kernel.log_likelihood[tree]
         if with_gradient:
             _go_down(size, kernel, start, stop, place)
 
@@ -166,7 +151,6 @@ def _prune(size: int, kernel: Kernel, with_gradient: bool) -> float:
         for matrix in range(kernel.distinct):
             finish_gradient(size, tables, matrix, gradient.rates)
         finish_multiples(size, tables, kernel.distinct, rates, gradient.rates)
-    return result
 
 
 @inline
@@ -266,7 +250,7 @@ def _go_down(size: int, kernel: Kernel, start: int, stop: int, place: int) -> No
             pull = reverse_series(tables.rows, tables.adjoint, first, more, x, below, pull)
             store(posterior, index + shift, multiply(pull, below))
 
-    if kernel.vectors_vary:
+    if len(kernel.gradient.vectors):
         for index in range(start, stop):
             row = trees.vector[unsigned(index)]
             if row:

@@ -13,7 +13,7 @@ def stationary(rates: Floats, anchor: int, reduced: Floats, shares: Floats) -> N
     It subtracts nothing, so rare states keep their accuracy. Every state must be able to reach ``anchor``.
     ``reduced`` is left as :func:`reverse_stationary` needs it, with the states counted from ``anchor``.
     """
-    size = len(shares)
+    size = len(reduced)
     for i in range(size):
         for j in range(size):
             reduced[i, j] = rates[(i + anchor) % size, (j + anchor) % size]
@@ -26,41 +26,42 @@ def stationary(rates: Floats, anchor: int, reduced: Floats, shares: Floats) -> N
             reduced[i, last] /= leaving
             for j in range(last):
                 reduced[i, j] += reduced[i, last] * reduced[last, j]
-    shares[anchor] = whole = 1.0
+    shares[anchor] = total = 1.0
     for last in range(1, size):
         share = 0.0
         for i in range(last):
             share += shares[(i + anchor) % size] * reduced[i, last]
         shares[(last + anchor) % size] = share
-        whole += share
+        total += share
     for i in range(size):
-        shares[i] /= whole
+        shares[i] /= total
 
 
 @inline
-def reverse_stationary(anchor: int, reduced: Floats, shares: Floats, pull: Floats, gradient: Floats) -> None:
-    """Add to ``gradient``, in the rates, what follows from ``pull``, that in the shares. Overwrites ``pull``.
+def reverse_stationary(anchor: int, reduced: Floats, shares: Floats, h: Floats, gradient: Floats) -> None:
+    """Add to ``gradient``, in the rates, what follows from ``h``, that in the shares.
 
-    With ``Q h = π·pull − pull``, the gradient in the rate from ``i`` to ``j`` is ``πᵢ (hⱼ − hᵢ)``.
+    It overwrites ``h`` with the solution of ``Q h′ = π·h − h``. The gradient in the rate from ``i`` to ``j`` is
+    then ``πᵢ (h′ⱼ − h′ᵢ)``.
     """
-    size = len(shares)
+    size = len(reduced)
     mean = 0.0
     for i in range(size):
-        mean += shares[i] * pull[i]
+        mean += shares[i] * h[i]
     for i in range(size):
-        pull[i] -= mean
+        h[i] -= mean
     for last in range(size - 1, 0, -1):
         for i in range(last):
-            pull[(i + anchor) % size] += reduced[i, last] * pull[(last + anchor) % size]
-    pull[anchor] = 0.0
+            h[(i + anchor) % size] += reduced[i, last] * h[(last + anchor) % size]
+    h[anchor] = 0.0
     for last in range(1, size):
-        value = pull[(last + anchor) % size]
+        value = h[(last + anchor) % size]
         for j in range(last):
-            value += reduced[last, j] * pull[(j + anchor) % size]
-        pull[(last + anchor) % size] = value / reduced[last, last]
+            value += reduced[last, j] * h[(j + anchor) % size]
+        h[(last + anchor) % size] = value / reduced[last, last]
     for i in range(size):
         for j in range(size):
-            gradient[i, j] += shares[i] * (pull[j] - pull[i])
+            gradient[i, j] += shares[i] * (h[j] - h[i])
 
 
 @inline
@@ -70,18 +71,18 @@ def explore(rates: Floats) -> tuple[int, bool]:
     farthest, connected = 1, True
     for origin in range(size):
         seen = frontier = 1 << origin
-        found, steps = 1, 0
-        while frontier and found < size:
+        count, steps = 1, 0
+        while frontier and count < size:
             fresh = 0
             for source in range(size):
                 if frontier >> source & 1:
                     for target in range(size):
                         if rates[source, target] > 0 and not (seen | fresh) >> target & 1:
                             fresh |= 1 << target
-                            found += 1
+                            count += 1
             steps += fresh != 0
             seen, frontier = seen | fresh, fresh
-        farthest, connected = max(farthest, steps), connected and found == size
+        farthest, connected = max(farthest, steps), connected and count == size
     return farthest, connected
 
 

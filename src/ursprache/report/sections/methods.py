@@ -12,11 +12,7 @@ from ursprache.core.study import Citation, Study
 from ursprache.core.version import __version__
 from ursprache.core.words import counted, listing
 from ursprache.formats.citations import reference
-from ursprache.models.adaptive import TYPICAL_CHANGES
-from ursprache.models.constraints import CONSTRAINTS
-from ursprache.models.model import Model
 from ursprache.report.blocks import Block, Bullets, Code, Details, Heading
-from ursprache.report.numbers import rate_unit
 from ursprache.report.sections.convergence import worst_diagnostics
 
 _JOINED = "by neighbour joining on {} distances with random noise (Maurits & Griffiths 2014)"
@@ -29,16 +25,6 @@ _TREE_METHODS = {
     "feature": _JOINED.format("typological"),
 }
 _SOURCES = {"uriel": "URIEL+", "wals": "WALS", "wals-2011": "WALS 2011", "grambank": "Grambank"}
-_SHARING = {
-    "common": "All families shared one set of rates.",
-    "separate": "Each family had its own set of rates.",
-    "hierarchical": "Each family's rates scattered lognormally around universal rates, by an estimated amount.",
-}
-_ROOTS = {
-    "stationary": "the stationary distribution of the process",
-    "uniform": "a uniform prior",
-    "observed": "the present-day distribution of the states",
-}
 _NO_FILES = ("trait", "states", "recode", "missing", "known", "tie", "zero", "root")
 """Options whose values may look like paths, as the state /p/ does, but never are."""
 
@@ -84,54 +70,6 @@ def describe_trees(study: Study) -> str:
     if not trees.dated:
         sentences.append("The trees were undated, so rates are per unit of branch length.")
     return " ".join(sentences)
-
-
-def describe_model(fit: Findings) -> str:
-    """Say how the trait is taken to change, and under which priors."""
-    model = fit.model
-    restricted = " and further rates tied or set to zero" * model.constraint.endswith("*")
-    rates = (
-        f"{CONSTRAINTS[model.constraint.rstrip('*')]}{restricted} ({counted(model.free_rates, 'free rate')})"
-    )
-    shares = ", ".join(
-        f"{state} {share:.2f}" for state, share in zip(model.states, model.root_shares, strict=True)
-    )
-    sentences = [
-        "Following Maurits & Griffiths (2014), we modelled change as a continuous-time Markov process along the "
-        f"trees, with {'fixed rates' if model.prior.kind == 'fixed' else rates}.",
-        _SHARING[model.sharing] * (len(fit.study.languages.by_family()) > 1),
-        "Reversible-jump moves averaged over which rates are zero." * model.jump,
-        f"Lineages switched between {model.classes} hidden classes of speed." * (model.classes > 1),
-        (
-            "To allow for contact, a language showed either its inherited state or, with an estimated probability, "
-            "one drawn from a smooth geographic field that all families share."
-        )
-        * model.contact,
-        f"Root states were drawn from {_ROOTS.get(model.root, f'the prior {shares}')}.",
-        *(
-            f"The ancestor of {clade.name} was fixed as {' or '.join(states)}."
-            for clade, states in model.known
-        ),
-        _describe_prior(model, rate_unit(fit.study.trees.dated)),
-    ]
-    return " ".join(filter(None, sentences))
-
-
-def _describe_prior(model: Model, unit: str) -> str:
-    kind, first, second, _ = model.prior
-    if kind == "adaptive":
-        return (
-            "The logarithms of the rates had a normal prior, with shared effects of the source and the target "
-            "state, around a common level that was estimated and "
-            f"centred a priori on {TYPICAL_CHANGES} changes between a root and a tip."
-        )
-    priors = {
-        "exponential": f"an exponential prior with mean {first:g}",
-        "gamma": f"a gamma prior with shape {first:g} and scale {second:g}",
-        "lognormal": f"a lognormal prior with median {first:g} and σ = {second:g}",
-        "uniform": f"a uniform prior from {first:g} to {second:g}",
-    }
-    return f"Each rate, {unit}, had {priors[kind]}." if kind in priors else ""
 
 
 def describe_sampling(fit: Findings) -> str:

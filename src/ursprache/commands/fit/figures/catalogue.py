@@ -5,6 +5,8 @@ from collections.abc import Callable
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.figures import ancestors, dynamics
 from ursprache.commands.fit.figures.contact import contact_map
+from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.rates import Rates
 from ursprache.report import maps
 from ursprache.report.drawing import WIDE, Drawing, styled, text_width
 from ursprache.report.phrases import shorten
@@ -54,8 +56,8 @@ def figure_names(fit: Findings) -> list[str]:
     needs = {
         "overview": has_map,
         "map": has_map,
-        "rates": fit.model.free_rates > 0,
+        "rates": fit.model[Rates].free > 0,
         "families": len(fit.family_rates) > 0,
-        "contact": fit.model.contact,
+        "contact": bool(fit.model.part(Contact)),
     }
     return [name for name in FIGURES if needs.get(name, True)]

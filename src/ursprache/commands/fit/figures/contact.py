@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ursprache.analysis.change.contact import mean_field
 from ursprache.analysis.findings import Findings
 from ursprache.core.arrays import Ints
 from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import sphere_points
+from ursprache.models.parts.contact import Contact
 from ursprache.report import maps
 from ursprache.report.drawing import Drawing, styled
 from ursprache.report.numbers import probability
@@ -24,7 +24,7 @@ def contact_map(fit: Findings, *, legend: bool = True) -> Drawing:
 
     Of a pair of traits, this is the field of the first.
     """
-    if not fit.model.contact:
+    if not fit.model.part(Contact):
         raise UrspracheError("This model has no contact. Fit it with --contact.")
     languages, trait = fit.study.languages, fit.study.traits[0]
     rows = placed_rows(languages, trait)
@@ -32,7 +32,7 @@ def contact_map(fit: Findings, *, legend: bool = True) -> Drawing:
     figure, axes = maps.land_map(view, trait.states if legend else ())
     _draw_field(axes, view, fit, rows)
 
-    borrowed = fit.prediction.borrowed[:, 0]
+    borrowed = fit.prediction.means[f"borrowed {trait.id}"]
     likely = rows[(borrowed[rows] > 0.5) & (trait.allowed[rows].sum(axis=1) == 1)]
     points = maps.map_points(languages, likely, view.centre)
     for state in range(len(trait.states)):
@@ -64,7 +64,7 @@ def _draw_field(axes: Axes, view: maps.View, fit: Findings, rows: Ints) -> None:
     is_near = np.isfinite(distance) & (abs(east) < 190)
     nearness = np.where(is_near, 1 - distance / reach, -0.5)
     field = np.zeros((*east.shape, len(fit.study.traits[0].states)))
-    field[is_near] = mean_field(fit.posterior, points[is_near])[0]
+    field[is_near] = fit.model[Contact].mean_field(fit.posterior.values, points[is_near])[0]
 
     for state in np.unique(field[is_near].argmax(axis=1)).tolist():
         chance = field[..., state]

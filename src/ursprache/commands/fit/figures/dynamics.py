@@ -8,11 +8,13 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ursprache.analysis.change.dynamics import prior_rates
-from ursprache.analysis.change.sweep import thinned
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled
+from ursprache.analysis.messages import thinned
 from ursprache.commands.fit.sections.dynamics import free_rates
 from ursprache.core.errors import UrspracheError
+from ursprache.models.parts.rates import Rates
+from ursprache.models.parts.sharing import Sharing
 from ursprache.report.curves import state_curves
 from ursprache.report.drawing import (
     NARROW,
@@ -136,9 +138,9 @@ def rate_figure(fit: Findings) -> Drawing:
     figure, axes = row_figure(labels, min(0.4, max(3.4 / len(table), 0.165)), places.tolist())
     values = table[["mean", "low", "high"]].to_numpy()
     band, caption = [], "The rates, as they were fixed."
-    if fit.model.prior.kind != "fixed":
+    if not fit.model[Rates].is_fixed:
         # One band serves all, since the free rates have the same prior but for the effects of ties.
-        prior = interval(prior_rates(fit.posterior, 1000)[:, fit.model.index >= 0].ravel())
+        prior = interval(prior_rates(fit.posterior, 1000)[:, fit.model[Rates].index >= 0].ravel())
         band = [float(prior["low"]), float(prior["high"])]
         axes.axvspan(band[0], band[1], color=FAINT, alpha=0.45, linewidth=0, zorder=0)
         caption = "Each rate's mean and 95% interval, over a grey band for the 95% interval of the prior."
@@ -146,8 +148,8 @@ def rate_figure(fit: Findings) -> Drawing:
     axes.set_xlabel(f"Changes {rate_unit(fit.study.trees.dated)}")
     if table["prior_only"].any():
         caption += " An asterisk marks a rate about which the data says little."
-    if fit.model.free_rates > MOST_RATES:
-        caption += f" These are {MOST_RATES} of {fit.model.free_rates:,} rates."
+    if fit.model[Rates].free > MOST_RATES:
+        caption += f" These are {MOST_RATES} of {fit.model[Rates].free:,} rates."
     return figure.captioned(caption)
 
 
@@ -175,8 +177,8 @@ def family_figure(fit: Findings) -> Drawing:
         )
     names = fit.family_rates["family"].unique()[:MOST_FAMILIES].tolist()
     draws, today = thinned(fit.posterior, 1000), fit.long_run["today"].to_numpy()
-    groups = [fit.model.groups.index(name) for name in names]
-    by_family = pooled(fit.posterior.values.rates)[draws[:, None], groups]
+    groups = [fit.model[Sharing].groups.index(name) for name in names]
+    by_family = pooled(fit.posterior.values["family_rate"])[draws[:, None], groups]
     overall = pooled(fit.posterior.rates)[draws, None]
     ratios = (by_family.sum(axis=-1) @ today + 1e-300) / (overall.sum(axis=-1) @ today + 1e-300)
     values = np.column_stack(list(interval(ratios, "median").values()))

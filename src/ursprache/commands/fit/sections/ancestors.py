@@ -8,6 +8,8 @@ from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import depends_on_prior
 from ursprache.commands.fit.sections.tree_rows import named_trees, outline
 from ursprache.core.words import listing
+from ursprache.models.parts.observations import Observations
+from ursprache.models.parts.root import Root
 from ursprache.report.blocks import (
     FEW_ROWS,
     Block,
@@ -41,7 +43,7 @@ def ancestor_section(fit: Findings) -> Section:
     if len(roots) > FEW_ROWS:
         every = replace(table, title="", brief_rows=0, page_rows=len(roots), sortable=True)
         blocks.append(Details(f"All {len(roots):,} families and isolates", [every]))
-    if known := [clade.name for clade, _ in fit.model.known]:
+    if known := [clade.name for clade, _ in fit.model[Observations].known]:
         blocks.append(
             f"This run takes {listing(known)} as known. To test that, fit again without --known, and then:"
         )
@@ -63,7 +65,7 @@ def _root_priors(fit: Findings) -> Iterator[Block]:
     yield (
         "The root prior says what to expect of an ancestor before looking at its descendants: each state in its "
         "long-run share (stationary), all alike (uniform), or each in its share today (observed). A uniform prior "
-        f"flatters rare, short-lived states. This run used the {fit.model.root} prior; the table keeps its rates."
+        f"flatters rare, short-lived states. This run used the {fit.model[Root].kind} prior; the table keeps its rates."
     )
     yield Table("", columns, text_columns=len(columns))
 

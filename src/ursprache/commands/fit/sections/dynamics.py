@@ -9,6 +9,8 @@ import pandas as pd
 from ursprache.analysis.change.families import STANDS_OUT
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import CONTACT, shows_contact
+from ursprache.models.parts.rates import Rates
+from ursprache.models.parts.sharing import Sharing
 from ursprache.report.blocks import (
     FEW_ROWS,
     Block,
@@ -61,9 +63,9 @@ def _change(fit: Findings, source: str, target: str) -> str:
 
 def dynamics_section(fit: Findings) -> Section:
     """Show the flows, the lifetimes, the rates and the forecast."""
-    blocks: list[Block] = [aside(_OVERALL_RATES.get(fit.model.sharing, ""))]
+    blocks: list[Block] = [aside(_OVERALL_RATES.get(fit.model[Sharing].kind, ""))]
     blocks.append(Columns([figure("flows", fit), figure("lifetimes", fit)]))
-    if fit.model.free_rates:
+    if fit.model[Rates].free:
         blocks += [Heading("Rates"), Columns([figure("rates", fit), _directions(fit)])]
         blocks.append(Details("The rates as numbers", list(_rate_tables(fit))))
     blocks += [Heading("Forecast"), Columns([figure("forecast", fit), _state_table(fit)])]
@@ -71,7 +73,7 @@ def dynamics_section(fit: Findings) -> Section:
 
 
 def _is_fixed(fit: Findings) -> bool:
-    return fit.model.prior.kind == "fixed"
+    return fit.model[Rates].is_fixed
 
 
 def free_rates(fit: Findings) -> pd.DataFrame:
@@ -81,7 +83,7 @@ def free_rates(fit: Findings) -> pd.DataFrame:
     changes into its target.
     """
     count = len(fit.states)
-    rates = fit.rates.assign(free=fit.model.index[~np.eye(count, dtype=bool)]).query("free >= 0")
+    rates = fit.rates.assign(free=fit.model[Rates].index[~np.eye(count, dtype=bool)]).query("free >= 0")
     targets = rates.groupby("free")["target"]
     tied = targets.transform("size") - 1
     from_any = (targets.transform("nunique") == 1) & (tied == count - 2) & (tied > 0)
