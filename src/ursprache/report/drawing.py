@@ -125,8 +125,11 @@ class Drawing(Figure):
 
 
 def _compact(tag: str, prefix: str) -> str:
-    tag = re.sub(r'( id="|url\(#|href="#)', rf"\1{prefix}", tag).replace(" \n", " ")
-    return tag if " transform=" in tag else re.sub(r"(\.\d\d)\d+", r"\1", tag)
+    """Put a prefix before a tag's IDs, and round its coordinates to two decimals."""
+    for start in (' id="', "url(#", 'href="#'):
+        tag = tag.replace(start, start + prefix)
+    tag = tag.replace(" \n", " ")
+    return tag if " transform=" in tag else re.sub(r"(?<=\.\d\d)\d+", "", tag)
 
 
 def save_figure(figure: Figure, path: Path) -> None:
@@ -245,10 +248,10 @@ def draw_intervals(
     log_scale(axes, *limits)
     (centre, low, high), heights = np.clip(values, *limits).T, np.array(places)
     marks = np.zeros(len(names), int) if states is None else np.array(states)
-    for mark in np.unique(marks).tolist():
-        rows, shade = marks == mark, ACCENT if states is None else colour(mark)
-        axes.hlines(heights[rows], low[rows], high[rows], colors=shade, linewidth=1.8)
-        rows &= centre == values[:, 0]
+    shades = {mark: ACCENT if states is None else colour(mark) for mark in marks.tolist()}
+    axes.hlines(heights, low, high, colors=[shades[mark] for mark in marks], linewidth=1.8)
+    for mark, shade in shades.items():
+        rows = (marks == mark) & (centre == values[:, 0])
         axes.plot(centre[rows], heights[rows], marker(mark), color=shade, ms=7, mec="white", mew=0.6)
     texts = [f"{name}\n{with_span(*row)}" for name, row in zip(names, values, strict=True)]
     cast(Drawing, axes.figure).hints.append((axes, np.column_stack([centre, heights]), texts))

@@ -68,6 +68,10 @@ def dynamics_section(fit: Findings) -> Section:
     if fit.model[Rates].free:
         blocks += [Heading("Rates"), Columns([figure("rates", fit), _directions(fit)])]
         blocks.append(Details("The rates as numbers", list(_rate_tables(fit))))
+    if not _is_fixed(fit) and fit.directions["probability"].max() < _LEAST_PREFERENCE:
+        blocks.append(
+            f"No direction of change is preferred with a probability of {_LEAST_PREFERENCE} or more."
+        )
     blocks += [Heading("Forecast"), Columns([figure("forecast", fit), _state_table(fit)])]
     return Section("Dynamics", blocks)
 
@@ -150,7 +154,7 @@ def _directions(fit: Findings) -> Block:
         columns,
         text_columns=2,
         caption="A state's fastest change, against its next fastest or the way back.",
-        brief_rows=0 if free_rates(fit)["from_any"].all() else min(max(sure, 1), FEW_ROWS),
+        brief_rows=0 if free_rates(fit)["from_any"].all() else min(sure, FEW_ROWS),
         page_rows=FEW_ROWS,
         order="surest",
     )
