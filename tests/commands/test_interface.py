@@ -5,6 +5,7 @@ import pydoc
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -84,6 +85,11 @@ def test_python_values_are_recorded_as_the_command_line_would_give_them():
 def test_bad_values_are_refused_before_anything_is_read(options, message):
     with refused(message):
         ursprache.fit(data="nowhere.csv", **options)
+
+
+def test_a_file_may_start_with_a_tilde():
+    Path("~my table.csv").write_text("language,family,t\na,f,x\nb,f,y\n")
+    assert ursprache.trees(data="~my table.csv", num_trees=1, out="~my trees").folder == Path("~my trees")
 
 
 def test_fit_with_two_traits_points_to_correlate():

@@ -1,7 +1,6 @@
 """One run of a command: its folder, its workers, and the jobs from which it resumes."""
 
 import logging
-import os
 import shlex
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -13,13 +12,13 @@ from typing import Any, TypeVar
 
 from ursprache.commands.outcome import Outcome, store
 from ursprache.core.errors import UrspracheError
+from ursprache.core.parsing import INPUT_OPTIONS
 from ursprache.runs.destination import SAMPLED, Destination, claim
 from ursprache.runs.journal import Journal
 from ursprache.runs.workers import Workers, open_workers
 
 Kept = TypeVar("Kept", bound=Outcome)
 
-_INPUT_OPTIONS = ("data", "trees", "glottolog", "rates", "pairs")
 _FILE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".nex", ".nwk", ".html")
 
 
@@ -86,10 +85,9 @@ def open_session(kind: type[Outcome], options: Any) -> Iterator[Session]:
 
 def inputs_of(options: object) -> list[Path]:
     """Return the files and folders that the options name to be read."""
-    values = [getattr(options, name, None) for name in _INPUT_OPTIONS]
+    values = [getattr(options, name, None) for name in INPUT_OPTIONS]
     items = [item for value in values for item in (value if isinstance(value, tuple) else [value])]
-    paths = [Path(item) for item in items if isinstance(item, str | os.PathLike)]
-    return [path.expanduser().absolute() for path in paths]
+    return [Path(item).expanduser().absolute() for item in items if isinstance(item, str)]
 
 
 def _rescue(result: Outcome) -> str:

@@ -25,6 +25,8 @@ Group = TypeVar("Group", bound="Options")
 EMPTY: Any = ()
 UNSET: Any = None
 
+INPUT_OPTIONS = ("data", "trees", "glottolog", "rates", "pairs")
+"""The options that may name files to be read. No command writes over those."""
 _JOINERS = {"families": "+", "recode": "|", "known": "|", "ages": "+-"}
 """By option, what joins a list that is the value of a dict: ``{"A": ["x", "y"]}`` is ``A=x|y`` for ``recode``."""
 
@@ -48,6 +50,8 @@ class Options:
             parsers = [_boolean] if option.type in (bool, bool | None) else []
             for parse in getattr(option.type, "__metadata__", parsers):
                 value = parse(value, option.name)
+            if option.name in (*INPUT_OPTIONS, "out", "run"):
+                value = _as_path_text(value)
             object.__setattr__(self, option.name, value)
 
     def only(self, group: type[Group]) -> Group:
@@ -113,8 +117,14 @@ def texts(value: object, name: str = "") -> tuple[str, ...]:
     return tuple(map(str, sorted(value) if isinstance(value, set | frozenset) else value))
 
 
-def _path_as_text(value: Any, name: str) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+def _as_path_text(value: Any) -> Any:
+    """Turn paths into text. A leading ``~`` that stands for nobody's home is part of a name, as in ``~$a.xlsx``."""
+    if isinstance(value, tuple):
+        return tuple(map(_as_path_text, value))
+    if not isinstance(value, str | os.PathLike):
+        return value
+    text = os.fspath(value)
+    return f"./{text}" if os.path.expanduser(text).startswith("~") else text  # noqa: PTH111
 
 
 def _boolean(value: Any, name: str) -> bool:
@@ -124,8 +134,6 @@ def _boolean(value: Any, name: str) -> bool:
 
 
 def _as_json(value: object) -> object:
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
     if isinstance(value, tuple):
         return list(value)
     return value if isinstance(value, str | int | float | None) else f"<{type(value).__name__}>"
@@ -149,7 +157,6 @@ if TYPE_CHECKING:
     Shares: TypeAlias = Parsed[str | Mapping[str, float], str]
 else:
     Location = Table = Path
-    Data = Annotated[str, _path_as_text]
-    Source = Annotated[str | None, _path_as_text]
+    Data, Source = str, str | None
     Texts = Annotated[tuple[str, ...], texts]
     Shares = Annotated[str, lambda value, name: ",".join(texts(value))]

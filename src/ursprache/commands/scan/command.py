@@ -43,7 +43,7 @@ from ursprache.study.prepare import attach_trees, load_dataset, select
 @command(ScanCommand)
 def scan(options: ScanCommand) -> Scan:
     plan = _plan(options)
-    if options.out == NEW_FOLDER:
+    if options.out == str(NEW_FOLDER):
         # The same command finds this folder again.
         options = replace(options, out=RESULTS / f"scan-{plan.key[:10]}")
     out = None if options.out is None else Path(options.out).expanduser()
