@@ -34,7 +34,7 @@ def describe(states: pd.DataFrame, fit: Findings) -> Document:
             "The Bayes factor sets each state against all others. Its natural logarithm is positive evidence "
             "from 1, strong from 3 and very strong from 5; ± is its Monte Carlo error."
         )
-    return Document("", cautions=fit.cautions, sections=[Section("Ancestors", blocks)])
+    return Document("", cautions=fit.labelled.cautions, sections=[Section("Ancestors", blocks)])
 
 
 def _bayes_factor(logarithm: float, error: float) -> str:

@@ -51,6 +51,7 @@ _CLEAR_ORDER = 0.9
 
 def describe(test: Test) -> Document:
     """Give the verdict, and what it rests on."""
+    test = test.labelled
     findings: list[str] = [joined(strong(test.verdict.headline), *test.verdict.reasons, between=" ")]
     odds, order = _odds_sentence(test), list(_order_sentences(test))
     if test.correlated:

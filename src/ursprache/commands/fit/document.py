@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def describe(result: "Result") -> Document:
     """Give the findings, and the sections that the data and the model give cause for."""
-    fit, sensitivity = result, result.sensitivity
+    fit, sensitivity = result.labelled, result.sensitivity
     sections = [
         input_section(fit.study, fit.model),
         Section("Map", _map(fit)),
@@ -31,7 +31,7 @@ def describe(result: "Result") -> Document:
         Section("Contact", [contact_blocks(fit)]),
         ancestor_section(fit),
         checks_section(fit),
-        *([robustness_section(sensitivity)] if sensitivity else []),
+        *([robustness_section(sensitivity, result.trait.meanings)] if sensitivity else []),
         Section("Methods", [_methods(fit)]),
     ]
     sample = aside(f"{methods.describe_sample(fit)}, from {methods.source_name(fit.study)}")

@@ -1,6 +1,7 @@
 """What a scan says. It is drawn from the summary alone."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -97,6 +98,14 @@ def _named(trait: str, name: str) -> str:
     return name if name.startswith(trait) else f"{trait} ({name})"
 
 
+def _favoured(summary: Summary, pair: Row) -> str:
+    """Name a pair's favoured types, with the meanings of their codes: "0+1" may be "absent+present"."""
+    of_a, of_b = (summary.get("meanings", {}).get(pair[trait], {}) for trait in ("trait_a", "trait_b"))
+    return re.sub(
+        r"(\S+)\+(\S+)", lambda ab: f"{of_a.get(ab[1], ab[1])}+{of_b.get(ab[2], ab[2])}", pair["favoured"]
+    )
+
+
 def _trait_findings(summary: Summary, rows: list[Row]) -> Iterator[str]:
     per, unit = rate_unit(summary["dated"]), duration_unit(summary["dated"])
     extremes = {"most": rows[0], "least": rows[-1]} if len(rows) > 1 else {}
@@ -132,7 +141,7 @@ def _pair_findings(summary: Summary, rows: list[Row]) -> Iterator[str]:
         yield (
             f"The evidence is strongest for {_named(best['trait_a'], best['name_a'])} with "
             f"{_named(best['trait_b'], best['name_b'])}: the log Bayes factor is "
-            f"{decimal(best['log_bayes_factor'], 1)}, and the favoured types are {best['favoured']}."
+            f"{decimal(best['log_bayes_factor'], 1)}, and the favoured types are {_favoured(summary, best)}."
         )
     if doubtful := [
         row for row in rows if row["verdict"] in ("not replicated", "few origins", "lineage-specific")
@@ -187,7 +196,7 @@ def _pair_sections(summary: Summary, rows: list[Row]) -> list[Section]:
         "Trait": traits("a"),
         "Other trait": traits("b"),
         "Verdict": [row["verdict"] + marks(row) for row in rows],
-        aside("Favoured types"): [row["favoured"] if row["discovery"] else "" for row in rows],
+        aside("Favoured types"): [_favoured(summary, row) if row["discovery"] else "" for row in rows],
         "N": [whole(row["languages"]) for row in rows],
         "Log BF": [with_error(row["log_bayes_factor"], row["log_bayes_factor_error"], 1) for row in rows],
         "q": ["<0.001" if row["q_value"] < 0.001 else significant(row["q_value"]) for row in rows],

@@ -1,6 +1,7 @@
 """The sections on how far a fit can be trusted."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from ursprache.analysis.checks.pareto import RELIABLE_SHAPE
 from ursprache.analysis.checks.sensitivity import Sensitivity
@@ -88,9 +89,18 @@ def _surprises(fit: Findings) -> Iterator[Block]:
     yield Table("", columns, text_columns=4, caption=caption)
 
 
-def robustness_section(sensitivity: Sensitivity) -> Section:
-    """Show which conclusions hold in the refits."""
-    rows, chances = sensitivity.table.to_dict("records"), sensitivity.probabilities
+def robustness_section(sensitivity: Sensitivity, meanings: Mapping[str, str]) -> Section:
+    """Show which conclusions hold in the refits. Those name states by their codes, which may have ``meanings``."""
+
+    def labelled(text: str) -> str:
+        """Replace a code that is the whole text, or stands at either end of an arrow."""
+        return re.sub(r"^\w+$|\w+(?= → )|(?<= → )\w+", lambda code: meanings.get(code[0], code[0]), text)
+
+    texts = {name: sensitivity.table[name].map(labelled) for name in ("question", "answer", "rival")}
+    rows, chances = (
+        sensitivity.table.assign(**texts).to_dict("records"),
+        sensitivity.probabilities.rename(labelled),
+    )
     columns: Cells = {
         "Question": [row["question"] for row in rows],
         "Answer": [f"{row['answer']} ({probability(row['probability'])})" for row in rows],
@@ -106,4 +116,7 @@ def robustness_section(sensitivity: Sensitivity) -> Section:
         "The probability of the main run's answer", {"Question": chances.index, **by_refit}, brief_rows=0
     )
     table = Table("Sensitivity", columns, text_columns=4, brief_rows=len(rows))
-    return Section("Robustness", [table, Bullets(sensitivity.sentences), Details("Each refit", [each])])
+    return Section(
+        "Robustness",
+        [table, Bullets(list(map(labelled, sensitivity.sentences))), Details("Each refit", [each])],
+    )
