@@ -89,7 +89,7 @@ def test_bad_values_are_refused_before_anything_is_read(options, message):
 
 def test_a_file_may_start_with_a_tilde():
     Path("~my table.csv").write_text("language,family,t\na,f,x\nb,f,y\n")
-    assert ursprache.trees(data="~my table.csv", num_trees=1, out="~my trees").folder == Path("~my trees")
+    assert ursprache.trees(data="~my table.csv", num_trees=1, out="~my trees").folder.samefile("~my trees")
 
 
 def test_fit_with_two_traits_points_to_correlate():

@@ -15,8 +15,15 @@ from ursprache.commands import COMMANDS
 STORED = Path(__file__).parents[1] / "stored"
 FOLDERS = sorted(STORED.glob("*-format-*"))
 NUMBERS = {
-    "fit": ("rates", "roots", "prediction", "parameters", "diagnostics", "evidence", "sensitivity"),
-    "correlate": ("log_bayes_factor", "error", "origins", "odds_ratio"),
+    "fit": ("rates", "roots", "prediction", "parameters", "diagnostics", "evidence", "sensitivity", "check"),
+    "correlate": (
+        "log_bayes_factor",
+        "log_bayes_factor_error",
+        "replication",
+        "odds_ratio",
+        "independent",
+        "dependent",
+    ),
     "paper": ("verdicts", "converged"),
 }
 """The parts of a summary that are worked out again from the draws and the tables."""

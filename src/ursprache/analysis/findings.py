@@ -20,7 +20,7 @@ from ursprache.analysis.past.ancestor_evidence import ancestor_evidence
 from ursprache.analysis.past.histories import DEFAULT_HISTORIES, Histories, draw_histories
 from ursprache.core.arrays import Floats
 from ursprache.core.clades import family_clades, find_clade
-from ursprache.core.study import Fate, Study
+from ursprache.core.study import Study
 from ursprache.core.trait import Trait
 from ursprache.models.model import Model
 from ursprache.models.posterior import Posterior
@@ -262,8 +262,3 @@ class Findings:
         values = ["|".join(states[row]) for row in self.trait.allowed]
         columns = {"language": languages.label, "name": languages.name, "family": languages.family}
         return pd.DataFrame(columns | {"value": values})
-
-
-def fate_table(study: Study) -> pd.DataFrame:
-    """Return the fates of a study's rows and tips as a table."""
-    return pd.DataFrame(list(study.fates), columns=list(Fate._fields))

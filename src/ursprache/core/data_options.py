@@ -4,8 +4,7 @@ from typing import Annotated
 
 from ursprache.core.errors import UrspracheError
 from ursprache.core.limits import MAX_TREES
-from ursprache.core.parsing import EMPTY, UNSET, Options, Source, Texts, number, one_of
-from ursprache.core.parsing import Data as Data
+from ursprache.core.parsing import EMPTY, UNSET, Data, Options, Source, Texts, number, one_of
 
 DEFAULT_TREE_METHOD = "dated"
 DEFAULT_NUM_TREES = 100

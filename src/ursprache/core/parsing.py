@@ -124,7 +124,7 @@ def _as_path_text(value: Any) -> Any:
     if not isinstance(value, str | os.PathLike):
         return value
     text = os.fspath(value)
-    return f"./{text}" if os.path.expanduser(text).startswith("~") else text  # noqa: PTH111
+    return str(Path(text).absolute()) if os.path.expanduser(text).startswith("~") else text  # noqa: PTH111
 
 
 def _boolean(value: Any, name: str) -> bool:

@@ -19,7 +19,7 @@ from ursprache.core.words import listing
 from ursprache.models.choices import build_model
 from ursprache.models.model import Model
 from ursprache.runs.fitting import sample
-from ursprache.runs.folder import LANGUAGES, POSTERIOR, Writer, csv_writers
+from ursprache.runs.folder import LANGUAGES, Writer, csv_writers
 from ursprache.runs.workers import Workers
 from ursprache.study.prepare import prepare
 
@@ -46,7 +46,7 @@ class Correlation(Dependence[Result], Outcome):
 
     @classmethod
     def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
-        return cls(*(Result.from_file(folder / model / POSTERIOR) for model in _MODELS))
+        return cls(*(Result.read(folder / model, summary[model]) for model in _MODELS))
 
 
 @with_dry_run

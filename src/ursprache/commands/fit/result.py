@@ -5,6 +5,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import pandas as pd
+
+from ursprache.analysis.checks.predictive import Check
 from ursprache.analysis.checks.sensitivity import MAIN, Sensitivity
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.summary import summarise, tables
@@ -55,7 +58,11 @@ class Result(Findings, Outcome):
 
     @classmethod
     def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
-        return cls.from_file(folder / POSTERIOR)
+        result, check = cls.from_file(folder / POSTERIOR), summary["check"]
+        # The check is a simulation, and another release may draw other random numbers for it.
+        if check["statistics"]:
+            result.check = Check(pd.DataFrame(check["statistics"]), check["sentences"])
+        return result
 
     @classmethod
     def from_file(cls, file: Path) -> Self:
