@@ -89,7 +89,7 @@ def messages(
     places = np.array(
         [place[row] for place, row in zip(node_places(space, posterior.model), nodes, strict=True)]
     )
-    places = places + buffers.place[tree_of_node]
+    places = places + buffers.offset[tree_of_node]
     flat, choices = (part.reshape(-1, part.shape[-1]) for part in (posterior.flat, posterior.choices))
     counts = len(trees), len(trees), len(posterior.study.languages) if predicts else 0
     chunk_size = max(_CHUNK // (sum(counts) * states + flat.shape[1] + choices.shape[1]), 1)

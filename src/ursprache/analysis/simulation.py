@@ -14,7 +14,7 @@ from ursprache.core.arrays import Floats, Ints
 from ursprache.core.forest import Forest
 from ursprache.core.options import RunOptions
 from ursprache.core.study import Study
-from ursprache.kernels.chain.simulate import descend
+from ursprache.kernels.chain.simulate import simulate_down
 from ursprache.kernels.steps import program, run
 from ursprache.models.groups import group_of_language
 from ursprache.models.model import Model
@@ -44,12 +44,12 @@ def simulate_states(
     matrix = np.zeros(len(forest), np.int64) if matrix is None else np.array(matrix, np.int64)
     roots = np.array(np.broadcast_to(roots, (len(forest.roots), size)), float, order="C")
     long = np.flatnonzero(rates.sum(axis=2).max(axis=1)[matrix] * length > _MOST_WAITS)
-    shortcut = np.full(len(forest), -1)
+    transition_of_node = np.full(len(forest), -1)
     transitions: Floats = np.zeros((0, size, size))
     if len(long):
-        shortcut[long] = np.arange(len(long))
+        transition_of_node[long] = np.arange(len(long))
         transitions = transition_matrices(rates[matrix[long]] * length[long, None, None], 1.0)
-    return descend(forest.parent, length, matrix, rates, roots, shortcut, transitions, random)
+    return simulate_down(forest.parent, length, matrix, rates, roots, transition_of_node, transitions, random)
 
 
 class Simulated(NamedTuple):

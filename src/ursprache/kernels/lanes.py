@@ -6,6 +6,7 @@ each. Arrays are C-contiguous, with the lanes on the last axis, and no index is 
 """
 
 import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -25,14 +26,16 @@ _DOUBLE, _INDEX = ir.DoubleType(), ir.IntType(32)
 
 def width(size: int) -> int:
     """Return the number of lanes that hold ``size`` states."""
-    return 2 if size <= 2 else 4 if size <= 4 else -(-size // 8) * 8
+    if size <= 4:
+        return 2 if size <= 2 else 4
+    return 8 * math.ceil(size / 8)
 
 
 def aligned_zeros(*shape: int) -> Floats:
     """Return zeros that start on a cache line, so that no vector straddles two."""
     count = int(np.prod(shape))
     memory = np.zeros(count + 8)
-    start = -memory.ctypes.data % 64 // 8
+    start = (-memory.ctypes.data % 64) // memory.itemsize
     return memory[start : start + count].reshape(shape)
 
 
@@ -51,8 +54,8 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, kind.llvm)
 
 
-class _Writer:
-    """Writes the instructions of one operation."""
+class _Emitter:
+    """Emits the LLVM instructions of one operation. The intrinsics below call it ``w``."""
 
     def __init__(self, context: Any, builder: Any, kind: Lanes) -> None:
         self.context, self.builder, self.size, self.llvm = context, builder, kind.size, kind.llvm
@@ -61,8 +64,8 @@ class _Writer:
         kind, value = array
         data = self.context.make_array(kind)(self.context, self.builder, value).data
         row = self.builder.add(self.builder.mul(index, index.type(stride)), index.type(offset))
-        first = self.builder.gep(data, [self.builder.mul(row, index.type(self.llvm.count))])
-        return self.builder.bitcast(first, self.llvm.as_pointer())
+        start = self.builder.gep(data, [self.builder.mul(row, index.type(self.llvm.count))])
+        return self.builder.bitcast(start, self.llvm.as_pointer())
 
     def load(self, address: Any) -> Any:
         return self.builder.load(address, align=8)
@@ -70,12 +73,12 @@ class _Writer:
     def constant(self, number: float) -> Any:
         return ir.Constant(self.llvm, [number] * self.llvm.count)
 
-    def spread(self, vector: Any, lane: int) -> Any:
+    def broadcast(self, vector: Any, lane: int) -> Any:
         mask = ir.Constant(ir.VectorType(_INDEX, self.llvm.count), [lane] * self.llvm.count)
         return self.builder.shuffle_vector(vector, vector, mask)
 
     def splat(self, number: Any) -> Any:
-        return self.spread(self.builder.insert_element(self.constant(0.0), number, _INDEX(0)), 0)
+        return self.broadcast(self.builder.insert_element(self.constant(0.0), number, _INDEX(0)), 0)
 
     def multiply_add(self, left: Any, right: Any, addend: Any) -> Any:
         signature = ir.FunctionType(self.llvm, [self.llvm] * 3)
@@ -85,16 +88,19 @@ class _Writer:
 
 
 def _operation(kind: Lanes, result: Any, arguments: tuple[Any, ...], write: Callable[..., Any]) -> Any:
-    """Make what an intrinsic returns. Arrays reach ``write`` with their types, and integers at full width."""
+    """Return an intrinsic's signature and code generator.
+
+    ``write`` is called with an emitter and the arguments. An array arrives as a pair of its type and its value.
+    """
     # A literal stays one, since Numba finds the code of an intrinsic by its signature, and sizes must not share it.
-    plain = [types.intp if type(argument) is types.Integer else argument for argument in arguments]
+    kinds = [types.intp if type(argument) is types.Integer else argument for argument in arguments]
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        typed = [(k, v) if isinstance(k, types.Array) else v for k, v in zip(plain, values, strict=True)]
-        value = write(_Writer(context, builder, kind), *typed)
+        typed = [(k, v) if isinstance(k, types.Array) else v for k, v in zip(kinds, values, strict=True)]
+        value = write(_Emitter(context, builder, kind), *typed)
         return context.get_dummy_value() if result is types.none else value
 
-    return result(*plain), generate
+    return result(*kinds), generate
 
 
 def _intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -135,7 +141,7 @@ def multiply(typing: Any, left: Any, right: Any) -> Any:
 def divide(typing: Any, left: Any, right: Any) -> Any:
     """Divide lane by lane, with 0 / 0 = 0."""
 
-    def write(w: _Writer, top: Any, bottom: Any) -> Any:
+    def write(w: _Emitter, top: Any, bottom: Any) -> Any:
         return w.builder.fdiv(top, w.builder.fadd(bottom, w.constant(1e-300)))
 
     return _operation(left, left, (left, right), write)
@@ -158,7 +164,7 @@ def scale_add(typing: Any, vector: Any, factor: Any, addend: Any) -> Any:
 def accumulate(typing: Any, array: Any, row: Any, vector: Any) -> Any:
     """Add to the ``row``-th vector of an array."""
 
-    def write(w: _Writer, target: Any, index: Any, addend: Any) -> None:
+    def write(w: _Emitter, target: Any, index: Any, addend: Any) -> None:
         address = w.address(target, index)
         w.builder.store(w.builder.fadd(w.load(address), addend), address, 8)
 
@@ -169,7 +175,7 @@ def accumulate(typing: Any, array: Any, row: Any, vector: Any) -> Any:
 def total(typing: Any, vector: Any) -> Any:
     """Sum the lanes."""
 
-    def write(w: _Writer, value: Any) -> Any:
+    def write(w: _Emitter, value: Any) -> Any:
         result = w.builder.extract_element(value, _INDEX(0))
         for lane in range(1, w.size):
             result = w.builder.fadd(result, w.builder.extract_element(value, _INDEX(lane)))
@@ -182,7 +188,7 @@ def total(typing: Any, vector: Any) -> Any:
 def is_extreme(typing: Any, vector: Any) -> Any:
     """Tell whether any lane but a zero lies outside the range from ``SMALL`` to ``LARGE``."""
 
-    def write(w: _Writer, value: Any) -> Any:
+    def write(w: _Emitter, value: Any) -> Any:
         def compare(operator: str, bound: float) -> Any:
             return w.builder.fcmp_ordered(operator, value, w.constant(bound))
 
@@ -194,42 +200,42 @@ def is_extreme(typing: Any, vector: Any) -> Any:
 
 
 @_intrinsic
-def apply(typing: Any, matrices: Any, number: Any, vector: Any) -> Any:
-    """Multiply the ``number``-th matrix of a stack by a vector."""
+def apply(typing: Any, matrices: Any, index: Any, vector: Any) -> Any:
+    """Multiply the ``index``-th matrix of a stack by a vector."""
 
-    def write(w: _Writer, stack: Any, index: Any, value: Any) -> Any:
-        result = w.builder.fmul(w.load(w.address(stack, index, w.size)), w.spread(value, 0))
+    def write(w: _Emitter, stack: Any, index: Any, value: Any) -> Any:
+        result = w.builder.fmul(w.load(w.address(stack, index, w.size)), w.broadcast(value, 0))
         for column in range(1, w.size):
             entries = w.load(w.address(stack, index, w.size, column))
-            result = w.multiply_add(entries, w.spread(value, column), result)
+            result = w.multiply_add(entries, w.broadcast(value, column), result)
         return result
 
-    return _operation(vector, vector, (matrices, number, vector), write)
+    return _operation(vector, vector, (matrices, index, vector), write)
 
 
 @_intrinsic
-def add_outer(typing: Any, matrices: Any, number: Any, left: Any, right: Any) -> Any:
-    """Add ``left[i] * right[j]`` to each entry ``(i, j)`` of the ``number``-th matrix of a stack."""
+def add_outer(typing: Any, matrices: Any, index: Any, left: Any, right: Any) -> Any:
+    """Add ``left[i] * right[j]`` to each entry ``(i, j)`` of the ``index``-th matrix of a stack."""
 
-    def write(w: _Writer, stack: Any, index: Any, rows: Any, columns: Any) -> None:
+    def write(w: _Emitter, stack: Any, index: Any, rows: Any, columns: Any) -> None:
         for column in range(w.size):
             address = w.address(stack, index, w.size, column)
-            w.builder.store(w.multiply_add(rows, w.spread(columns, column), w.load(address)), address, 8)
+            w.builder.store(w.multiply_add(rows, w.broadcast(columns, column), w.load(address)), address, 8)
 
-    return _operation(left, types.none, (matrices, number, left, right), write)
+    return _operation(left, types.none, (matrices, index, left, right), write)
 
 
 @_intrinsic
-def transpose(typing: Any, size: Any, matrices: Any, number: Any, target: Any) -> Any:
-    """Write the transpose of the ``number``-th matrix of a stack to the same place of another."""
+def transpose(typing: Any, size: Any, matrices: Any, index: Any, target: Any) -> Any:
+    """Write the transpose of the ``index``-th matrix of a stack to the same place of another."""
 
-    def write(w: _Writer, _: Any, stack: Any, index: Any, other: Any) -> None:
+    def write(w: _Emitter, _: Any, stack: Any, index: Any, destination: Any) -> None:
         side = min(w.llvm.count, 8)
         piece = ir.VectorType(_DOUBLE, side)
 
         def address(array: Any, vector: int, lane: int) -> Any:
-            first = w.builder.bitcast(w.address(array, index, w.size, vector), piece.as_pointer())
-            return w.builder.gep(first, [_INDEX(lane // side)])
+            start = w.builder.bitcast(w.address(array, index, w.size, vector), piece.as_pointer())
+            return w.builder.gep(start, [_INDEX(lane // side)])
 
         for top, left in itertools.product(range(0, w.size, side), repeat=2):
             block = [
@@ -245,11 +251,12 @@ def transpose(typing: Any, size: Any, matrices: Any, number: Any, target: Any) -
                     for k in range(side)
                 ]
             for vector in range(left, min(left + side, w.size)):
-                w.builder.store(block[vector - left], address(other, vector, top), 8)
+                w.builder.store(block[vector - left], address(destination, vector, top), 8)
 
-    return _operation(Lanes(size.literal_value), types.none, (size, matrices, number, target), write)
+    return _operation(Lanes(size.literal_value), types.none, (size, matrices, index, target), write)
 
 
 def _interleaving(side: int, half: int) -> Any:
+    """Return the shuffle mask that alternates between the lower (0) or the upper (1) halves of two vectors."""
     lanes = [half * side // 2 + lane // 2 + lane % 2 * side for lane in range(side)]
     return ir.Constant(ir.VectorType(_INDEX, side), lanes)

@@ -3,14 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.naive import (
-    differences,
-    forest_of,
-    naive_enumeration,
-    naive_pruning,
-    random_forest,
-    random_rates,
-)
+from tests.naive import differences, forest_of, naive_enumeration, naive_pruning, random_forest, random_rates
 from ursprache.kernels import steps
 from ursprache.kernels.chain.packing import Marked, pack
 from ursprache.kernels.chain.pruning import Inputs, new_kernel, pruning
@@ -22,19 +15,21 @@ def run(kernel, with_gradient):
     return kernel.log_likelihood.sum()
 
 
-def kernel_for(forest, rates, roots, evidence, matrix=None, whole=False, multiples=0):
+def kernel_for(forest, rates, roots, evidence, matrix=None, keep_all=False, multiples=0):
     """Give each node with evidence a vector of its own, and let observed tips take the short cut."""
     size, rows = evidence.shape[1], np.arange(1, len(forest) + 1) * (evidence != 1).any(axis=1)
     is_observed = (forest.language >= 0) & (evidence.sum(axis=1) == 1) & (evidence.max(axis=1) == 1)
-    state = np.where(is_observed & (not whole), evidence.argmax(axis=1), -1)
+    state = np.where(is_observed & (not keep_all), evidence.argmax(axis=1), -1)
     matrix = np.zeros(len(forest), int) if matrix is None else matrix
-    trees, places = pack([Marked(forest, rows, state, matrix)], len(rates), whole=whole)
+    trees, places = pack([Marked(forest, rows, state, matrix)], len(rates), keep_all=keep_all)
     shapes = (len(rates), size, size), (len(rates), width(size)), (len(forest) + 1, width(size))
     inputs, gradient = (Inputs(*(aligned_zeros(*shape) for shape in shapes)) for _ in range(2))
     inputs.vectors[0, :size] = 1
-    gradient = gradient if whole else gradient._replace(vectors=gradient.vectors[:0])
+    gradient = gradient if keep_all else gradient._replace(vectors=gradient.vectors[:0])
     choice, likelihood = np.zeros(len(forest.roots), int), np.zeros(len(forest.roots))
-    kernel = new_kernel(trees, choice, inputs, gradient, likelihood, keep_messages=whole, multiples=multiples)
+    kernel = new_kernel(
+        trees, choice, inputs, gradient, likelihood, keep_messages=keep_all, multiples=multiples
+    )
     kernel.inputs.rates[:], kernel.inputs.roots[:, :size], kernel.inputs.vectors[1:, :size] = (
         rates,
         roots,
@@ -59,7 +54,7 @@ def test_likelihood_and_posteriors_match_enumeration(seed):
     rates, root = random_rates(random, size), random.dirichlet(np.ones(size))
     evidence = random_evidence(random, forest, size) * random.uniform(0.5, 1, (7, size))
     expected, posterior = naive_enumeration(forest, rates, root, evidence)
-    kernel, (places,) = kernel_for(forest, [rates], [root], evidence, whole=True)
+    kernel, (places,) = kernel_for(forest, [rates], [root], evidence, keep_all=True)
     assert run(kernel, True) == pytest.approx(expected, abs=1e-8)
     np.testing.assert_allclose(kernel.buffers.posterior[places, :size], posterior, atol=1e-8)
 
@@ -136,7 +131,7 @@ def test_gradient_in_the_evidence_matches_finite_differences():
     random = np.random.default_rng(0)
     forest = random_forest(random, 30, trees=2)
     evidence = np.where(forest.language[:, None] >= 0, random.uniform(0.1, 0.9, (30, 3)), 1)
-    kernel, _ = kernel_for(forest, [random_rates(random, 3)], [[0.2, 0.3, 0.5]], evidence, whole=True)
+    kernel, _ = kernel_for(forest, [random_rates(random, 3)], [[0.2, 0.3, 0.5]], evidence, keep_all=True)
     run(kernel, True)
     found = kernel.gradient.vectors[forest.tips + 1, :3].ravel()
 

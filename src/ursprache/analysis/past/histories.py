@@ -207,7 +207,7 @@ def draw_histories(posterior: Posterior, count: int, seed: int) -> Histories:
     for numbers in on_same_trees(choices):
         space.choice[:] = choice = choices[numbers[0]]
         forest = picker.forest(choice)
-        place = places[picker.nodes(choice)] + kernel.buffers.place[forest.tree_of_node]
+        place = places[picker.nodes(choice)] + kernel.buffers.offset[forest.tree_of_node]
         matrix, family = (
             sharing.matrix_of_node(forest, language_group),
             group_of_node(forest, language_family),

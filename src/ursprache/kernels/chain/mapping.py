@@ -17,7 +17,7 @@ from ursprache.core.jit import inline, jit
 from ursprache.kernels.chain.simulate import pick
 
 _TOLERANCE = 1e-8
-"""The most weight, relative to the whole, that the numbers of jumps which are left out may have."""
+"""The series over the number of jumps stops once its remaining terms are below this share of its sum."""
 _SPARE_TERMS = 200
 
 
@@ -27,7 +27,7 @@ class Branches(NamedTuple):
     Attributes:
         parent, time, length: As the forest has them.
         matrix: The rate matrix of the branch above each node. At a root, the row of its prior.
-        place: The row of the node's inside vector.
+        inside_row: The row of the node's inside vector.
         family: The row under which the time on its branch is summed.
     """
 
@@ -35,7 +35,7 @@ class Branches(NamedTuple):
     time: Floats
     length: Floats
     matrix: Ints
-    place: Ints
+    inside_row: Ints
     family: Ints
 
 
@@ -45,46 +45,48 @@ def draw_history(
     rates: Floats,
     roots: Floats,
     inside: Floats,
-    dwell: Floats,
+    time_in_state: Floats,
     random: np.random.Generator,
 ) -> tuple[Ints, Floats]:
     """Return the state of each node, and a row for each change, from the top of each branch downwards.
 
     A row holds the node below the branch, the share of the branch above the change, the source and the target.
-    The time in each state is added to ``dwell``. Hidden classes, which are the states beyond its columns, are
-    drawn with the rest and then left out.
+    The time in each state is added to ``time_in_state``. Hidden classes, which are the states beyond its
+    columns, are drawn with the rest and then left out.
     """
-    parent, size, shown = branches.parent, rates.shape[1], dwell.shape[1]
+    parent, size, visible = branches.parent, rates.shape[1], time_in_state.shape[1]
     speeds, jumps = _uniformise(rates)
-    most = 0.0
+    most_jumps = 0.0
     for node in range(len(parent)):
-        most = max(most, speeds[branches.matrix[node]] * branches.length[node])
-    room = int(most + 40 * math.sqrt(most)) + _SPARE_TERMS
-    ahead, weights, scratch = np.empty((room, size)), np.empty(room), np.empty(size)
+        most_jumps = max(most_jumps, speeds[branches.matrix[node]] * branches.length[node])
+    most_terms = int(most_jumps + 40 * math.sqrt(most_jumps)) + _SPARE_TERMS
+    powers, weights, scratch = np.empty((most_terms, size)), np.empty(most_terms), np.empty(size)
     states, changes, count = np.empty(len(parent), np.int64), np.empty((len(parent), 4)), 0
 
     for node in range(len(parent) - 1, -1, -1):
-        matrix, place = branches.matrix[node], branches.place[node]
+        matrix, below = branches.matrix[node], inside[branches.inside_row[node]]
         if parent[node] < 0:
-            states[node] = _pick_product(roots[matrix], inside[place], scratch, random.random())
+            states[node] = _pick_product(roots[matrix], below, scratch, random.random())
             continue
         state, x = int(states[parent[node]]), speeds[matrix] * branches.length[node]
-        terms, whole = _weigh_jumps(jumps[matrix], x, state, inside[place], ahead, weights)
-        here = since = 0.0
-        for left in range(pick(weights[:terms], random.random() * whole), 0, -1):
-            here += (1 - here) * -math.expm1(-random.standard_exponential() / left)
-            target = _pick_product(jumps[matrix, state], ahead[left - 1], scratch, random.random())
-            if target % shown != state % shown:
+        terms, total = _weigh_jumps(jumps[matrix], x, state, below, powers, weights)
+        family, time = branches.family[node], branches.time[node]
+        position = last_change = 0.0
+        for remaining in range(pick(weights[:terms], random.random() * total), 0, -1):
+            # The earliest of m uniform points lies a share 1 − U^(1/m) into what is left of the branch.
+            position += (1 - position) * -math.expm1(-random.standard_exponential() / remaining)
+            target = _pick_product(jumps[matrix, state], powers[remaining - 1], scratch, random.random())
+            if target % visible != state % visible:
                 if count == len(changes):
                     changes = np.concatenate((changes, changes))
-                changes[count, 0], changes[count, 1] = node, here
-                changes[count, 2], changes[count, 3] = state % shown, target % shown
-                dwell[branches.family[node], state % shown] += (here - since) * branches.time[node]
-                count, since = count + 1, here
+                changes[count, 0], changes[count, 1] = node, position
+                changes[count, 2], changes[count, 3] = state % visible, target % visible
+                time_in_state[family, state % visible] += (position - last_change) * time
+                count, last_change = count + 1, position
             state = target
-        dwell[branches.family[node], state % shown] += (1 - since) * branches.time[node]
+        time_in_state[family, state % visible] += (1 - last_change) * time
         states[node] = state
-    return (states % shown).astype(np.int8), changes[:count].copy()
+    return (states % visible).astype(np.int8), changes[:count].copy()
 
 
 @jit
@@ -102,36 +104,37 @@ def _uniformise(rates: Floats) -> tuple[Floats, Floats]:
 
 @inline
 def _weigh_jumps(
-    jump: Floats, x: float, state: int, below: Floats, ahead: Floats, weights: Floats
+    jump: Floats, x: float, state: int, inside: Floats, powers: Floats, weights: Floats
 ) -> tuple[int, float]:
-    """Fill ``ahead[n]`` with ``Bⁿv``, and the weight of each ``n``. Return how many there are, and their sum."""
+    """Fill ``powers[n]`` with ``Bⁿv``, and the weight of each ``n``. Return how many there are, and their sum."""
     size, largest = len(jump), 0.0
     for target in range(size):
-        ahead[0, target] = below[target]
-        largest = max(largest, below[target])
+        powers[0, target] = inside[target]
+        largest = max(largest, inside[target])
     poisson = math.exp(-x)
-    weights[0] = whole = poisson * below[state]
+    weights[0] = total = poisson * inside[state]
     for n in range(1, len(weights)):
-        is_exact = poisson > 1e-290 or n > x
-        poisson = poisson * x / n if is_exact else math.exp(n * math.log(x) - x - math.lgamma(n + 1))
+        # On a long branch exp(−x) underflows, and the recurrence would stay at zero.
+        can_recur = poisson > 1e-290 or n > x
+        poisson = poisson * x / n if can_recur else math.exp(n * math.log(x) - x - math.lgamma(n + 1))
         # Past the mode the Poisson terms fall faster than a geometric series, and no entry of Bⁿv grows.
-        if n > x and poisson * largest * (n + 1) <= _TOLERANCE * whole * (n + 1 - x):
-            return n, whole
+        if n > x and poisson * largest * (n + 1) <= _TOLERANCE * total * (n + 1 - x):
+            return n, total
         for source in range(size):
             entry = 0.0
             for target in range(size):
-                entry += jump[source, target] * ahead[n - 1, target]
-            ahead[n, source] = entry
-        weights[n] = poisson * ahead[n, state]
-        whole += weights[n]
-    return len(weights), whole
+                entry += jump[source, target] * powers[n - 1, target]
+            powers[n, source] = entry
+        weights[n] = poisson * powers[n, state]
+        total += weights[n]
+    return len(weights), total
 
 
 @inline
-def _pick_product(first: Floats, second: Floats, scratch: Floats, chance: float) -> int:
+def _pick_product(left: Floats, right: Floats, scratch: Floats, uniform: float) -> int:
     """Draw a state in proportion to the product of two vectors."""
-    whole = 0.0
+    total = 0.0
     for state in range(len(scratch)):
-        scratch[state] = first[state] * second[state]
-        whole += scratch[state]
-    return pick(scratch, chance * whole)
+        scratch[state] = left[state] * right[state]
+        total += scratch[state]
+    return pick(scratch, uniform * total)

@@ -1,6 +1,7 @@
-"""Rate matrices that are multiples of the first, and so use its tables at a speed of their own.
+"""Rate matrices ``Qₖ = cₖ Q₀``, which are multiples of the base matrix ``Q₀`` and so can use its tables.
 
-Filling a matrix's tables costs as much as some twenty branches do, which is more than most families have.
+A branch of length ``t`` under ``Qₖ`` is one of length ``cₖt`` under ``Q₀``. The factor is ``cₖ = ΣQₖ / ΣQ₀``, summed
+off the diagonal. Filling a matrix's tables costs as much as some twenty branches do, more than most families have.
 """
 
 import math
@@ -14,7 +15,7 @@ from ursprache.kernels.lanes import accumulate, apply, load, multiply, scale, sc
 
 
 @inline
-def _sum_of(size: int, rates: Floats, matrix: int) -> float:
+def _sum_of_rates(size: int, rates: Floats, matrix: int) -> float:
     result = 1e-300
     for source in range(size):
         for target in range(size):
@@ -26,35 +27,36 @@ def _sum_of(size: int, rates: Floats, matrix: int) -> float:
 def measure_multiples(
     size: int, tables: Tables, distinct: int, rates: Floats, trees: Packed
 ) -> tuple[float, float]:
-    """Put each multiple's factor in place of its speed. Return the first tables' longest branch, and their count."""
-    longest, branches, unit = trees.longest[0], trees.branches[0], _sum_of(size, rates, 0)
+    """Write each ``cₖ`` to ``tables.speed``. Return the longest branch that uses the base tables, and their count."""
+    longest, branches, base_sum = trees.longest[0], trees.branches[0], _sum_of_rates(size, rates, 0)
     for matrix in range(distinct, len(rates)):
-        factor = _sum_of(size, rates, matrix) / unit
+        factor = _sum_of_rates(size, rates, matrix) / base_sum
         tables.speed[matrix] = math.inf if math.isnan(factor) else factor
         # The margin covers rounding, since the kernel multiplies in another order.
         longest = max(longest, trees.longest[matrix] * tables.speed[matrix] * (1 + 1e-12))
         branches += trees.branches[matrix]
-        store(tables.stretch, matrix, zeros(size))
+        store(tables.d_log_factor, matrix, zeros(size))
     return longest, branches
 
 
 @inline
-def add_stretch(tables: Tables, matrix: int, length: float, message: Any, pull: Any) -> None:
-    """Add a branch's part of the gradient in its matrix's log factor, which is ``x pullᵀ (B − I) message``."""
+def add_factor_gradient(tables: Tables, matrix: int, length: float, message: Any, d_message: Any) -> None:
+    """Add a branch's term of the gradient with respect to ``log cₖ``: ``x · d_messageᵀ (B − I) message``."""
     change = scale_add(message, -1.0, apply(tables.columns, POWERS + 1, message))
-    accumulate(tables.stretch, matrix, scale(multiply(pull, change), tables.speed[matrix] * length))
+    accumulate(tables.d_log_factor, matrix, scale(multiply(d_message, change), tables.speed[matrix] * length))
 
 
 @inline
 def finish_multiples(size: int, tables: Tables, distinct: int, rates: Floats, gradient: Floats) -> None:
-    """Pass the gradient in each factor on to the two matrices of whose sums it is the ratio."""
-    on_first, unit = 0.0, _sum_of(size, rates, 0)
+    """Apply the chain rule to ``log cₖ = log ΣQₖ − log ΣQ₀``, for the gradient with respect to the rates."""
+    d_base, base_sum = 0.0, _sum_of_rates(size, rates, 0)
     for matrix in range(distinct, len(rates)):
-        pull = total(load(size, tables.stretch, matrix))
-        on_first, on_own = on_first + pull / unit, pull / _sum_of(size, rates, matrix)
+        d_log_factor = total(load(size, tables.d_log_factor, matrix))
+        d_base += d_log_factor / base_sum
+        d_multiple = d_log_factor / _sum_of_rates(size, rates, matrix)
         for source in range(size):
             for target in range(size):
-                gradient[matrix, source, target] = on_own * (source != target)
+                gradient[matrix, source, target] = d_multiple if source != target else 0.0
     for source in range(size):
         for target in range(size):
-            gradient[0, source, target] -= on_first * (source != target)
+            gradient[0, source, target] -= d_base if source != target else 0.0

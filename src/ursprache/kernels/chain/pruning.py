@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ursprache.core.arrays import Floats, Ints
+from ursprache.core.arrays import Bools, Floats, Ints
 from ursprache.core.jit import inline, signed, unsigned
-from ursprache.kernels.chain.multiples import add_stretch, finish_multiples, measure_multiples
+from ursprache.kernels.chain.multiples import add_factor_gradient, finish_multiples, measure_multiples
 from ursprache.kernels.chain.packing import Packed
-from ursprache.kernels.chain.stationary import explore
+from ursprache.kernels.chain.stationary import diameter
 from ursprache.kernels.chain.transition import (
     POWERS,
     Tables,
@@ -42,12 +42,12 @@ from ursprache.kernels.steps import Constant, Step, step
 
 
 class Inputs(NamedTuple):
-    """What a model gives the kernel; or the gradient of the log-likelihood in the same.
+    """What a model gives the kernel, or the gradient of the log-likelihood with respect to those arrays.
 
     Attributes:
         rates: Shape (matrices, states, states), with a zero diagonal.
         roots: Shape (matrices, lanes). The root prior that goes with each matrix.
-        vectors: Shape (rows, lanes). Evidence about nodes. The gradient counts as zero where the evidence is.
+        vectors: Shape (rows, lanes). Evidence about nodes. Where an entry is zero, its gradient is given as zero.
     """
 
     rates: Floats
@@ -56,23 +56,23 @@ class Inputs(NamedTuple):
 
 
 class Buffers(NamedTuple):
-    """Vectors per node. A tree's nodes lie from ``place[tree]`` on.
+    """Vectors per node. A tree's nodes start at row ``offset[tree]``.
 
     Attributes:
         inside: The likelihood of all below a node and its own evidence, given its state, up to a factor.
-        partway: The same, given the state at the point of its branch from which whole strides remain.
-        message: The same, given the state of its parent.
+        before_strides: ``exp(Qr) · inside``, where ``r`` is what the branch has beyond a whole number of strides.
+        message: ``exp(Qt) · inside``, for a branch of length ``t``: that likelihood, given the parent's state.
         posterior: The probability of each state, given everything.
-        spill: The logarithm of a further factor of ``inside``, if ``spilled``.
+        log_inside: While ``has_log_part``, a node's product so far is ``inside · exp(log_inside)``.
     """
 
-    place: Ints
+    offset: Ints
+    has_log_part: Bools
     inside: Floats
-    partway: Floats
+    before_strides: Floats
     message: Floats
     posterior: Floats
-    spill: Floats
-    spilled: np.ndarray
+    log_inside: Floats
 
 
 class Kernel(NamedTuple):
@@ -80,9 +80,9 @@ class Kernel(NamedTuple):
 
     Attributes:
         choice: The forest from which each tree is taken.
-        gradient: That of the log-likelihood. Its ``vectors`` have no rows if they are not wanted.
+        gradient: Of the log-likelihood. Its ``vectors`` have no rows if they are not wanted.
         log_likelihood: Of each tree, after a run.
-        distinct: The rate matrices from this one on are multiples of the first.
+        distinct: How many rate matrices have tables of their own. The rest are multiples of the first.
     """
 
     trees: Packed
@@ -108,9 +108,9 @@ def new_kernel(
     """Allocate a kernel around the given arrays. Unless ``keep_messages``, the trees share their buffers."""
     matrices, size, _ = inputs.rates.shape
     nodes = np.diff(trees.start).max(axis=0)
-    place, room = (np.cumsum(nodes) - nodes, nodes.sum()) if keep_messages else (0 * nodes, nodes.max())
-    inside, partway, message, posterior, spill = (aligned_zeros(room, width(size)) for _ in range(5))
-    buffers = Buffers(place, inside, partway, message, posterior, spill, np.zeros(room, np.bool_))
+    offset, rows = (np.cumsum(nodes) - nodes, nodes.sum()) if keep_messages else (0 * nodes, nodes.max())
+    vectors = (aligned_zeros(rows, width(size)) for _ in range(5))
+    buffers = Buffers(offset, np.zeros(rows, np.bool_), *vectors)
     distinct = matrices - multiples
     tables = new_tables(matrices, distinct, size)
     return Kernel(trees, choice, inputs, gradient, log_likelihood, distinct, tables, buffers)
@@ -124,7 +124,7 @@ def pruning(kernel: Kernel, *, with_gradient: bool) -> Step:
 @step
 def _prune(size: int, kernel: Kernel, with_gradient: bool) -> None:
     trees, tables, gradient, rates = kernel.trees, kernel.tables, kernel.gradient, kernel.inputs.rates
-    tables.detours[0] = explore(rates[0])[0] - 1
+    tables.extra_terms[0] = diameter(rates[0])[0] - 1
     longest, branches = measure_multiples(size, tables, kernel.distinct, rates, trees)
     for matrix in range(len(rates)):
         store(gradient.roots, matrix, zeros(size))
@@ -142,10 +142,10 @@ def _prune(size: int, kernel: Kernel, with_gradient: bool) -> None:
 
     for tree in range(len(kernel.choice)):
         start, stop = trees.start[kernel.choice[tree], tree], trees.start[kernel.choice[tree], tree + 1]
-        place = kernel.buffers.place[tree]
-        kernel.log_likelihood[tree] = _go_up(size, kernel, start, stop, place)
+        offset = kernel.buffers.offset[tree]
+        kernel.log_likelihood[tree] = _upward_pass(size, kernel, start, stop, offset)
         if with_gradient:
-            _go_down(size, kernel, start, stop, place)
+            _downward_pass(size, kernel, start, stop, offset)
 
     if with_gradient:
         for matrix in range(kernel.distinct):
@@ -154,10 +154,10 @@ def _prune(size: int, kernel: Kernel, with_gradient: bool) -> None:
 
 
 @inline
-def _go_up(size: int, kernel: Kernel, start: int, stop: int, place: int) -> float:
+def _upward_pass(size: int, kernel: Kernel, start: int, stop: int, offset: int) -> float:
     """Fill one tree's inside vectors and messages, and return its log-likelihood."""
     trees, tables, buffers = kernel.trees, kernel.tables, kernel.buffers
-    inside, more, shift = buffers.inside, tables.detours[0], place - start
+    inside, extra, shift = buffers.inside, tables.extra_terms[0], offset - start
     for index in range(start, stop):
         store(inside, index + shift, load(size, kernel.inputs.vectors, trees.vector[unsigned(index)]))
 
@@ -166,65 +166,65 @@ def _go_up(size: int, kernel: Kernel, start: int, stop: int, place: int) -> floa
         node = unsigned(index)
         matrix, state = signed(trees.matrix[node]), signed(trees.state[node])
         table = matrix if matrix < kernel.distinct else 0
-        first = table * tables.slots + POWERS
+        c0 = table * tables.slots + POWERS
         strides, x = split_branch(tables, matrix, trees.length[node])
         if state >= 0:
-            message = column_of(size, tables.columns, first, more, x, state)
+            message = column_of(size, tables.columns, c0, extra, x, state)
         else:
-            if buffers.spilled[unsigned(index + shift)]:
-                log_scale += _take_back(size, buffers, index + shift)
-            message = series(tables.columns, first, more, x, load(size, inside, index + shift))
+            if buffers.has_log_part[unsigned(index + shift)]:
+                log_scale += _return_from_logs(size, buffers, index + shift)
+            message = series(tables.columns, c0, extra, x, load(size, inside, index + shift))
         if strides:
-            store(buffers.partway, index + shift, message)
+            store(buffers.before_strides, index + shift, message)
             message = take_strides(tables, table, strides, message)
         log_scale -= x
         store(buffers.message, index + shift, message)
-        parent = place + trees.parent[node]
+        parent = offset + trees.parent[node]
         product = multiply(load(size, inside, parent), message)
         store(inside, parent, product)
         if is_extreme(product):
-            _spill(size, buffers, parent)
+            _move_to_logs(size, buffers, parent)
 
     root = stop - 1 + shift
-    if buffers.spilled[root]:
-        log_scale += _take_back(size, buffers, root)
+    if buffers.has_log_part[root]:
+        log_scale += _return_from_logs(size, buffers, root)
     prior = load(size, kernel.inputs.roots, trees.matrix[stop - 1])
     likelihood = total(multiply(prior, load(size, inside, root)))
     return log_scale + math.log(likelihood)
 
 
 @inline
-def _spill(size: int, buffers: Buffers, node: int) -> None:
+def _move_to_logs(size: int, buffers: Buffers, node: int) -> None:
     """Move a node's product to the log scale, state by state: a later child may reverse their ranking."""
     for state in range(size):
-        earlier = buffers.spill[node, state] if buffers.spilled[node] else 0.0
-        buffers.spill[node, state] = earlier + math.log(buffers.inside[node, state])
+        earlier = buffers.log_inside[node, state] if buffers.has_log_part[node] else 0.0
+        buffers.log_inside[node, state] = earlier + math.log(buffers.inside[node, state])
         buffers.inside[node, state] = 1.0
-    buffers.spilled[node] = True
+    buffers.has_log_part[node] = True
 
 
 @inline
-def _take_back(size: int, buffers: Buffers, node: int) -> float:
-    """Return a spilled node to the plain scale, less a factor whose logarithm is returned."""
-    _spill(size, buffers, node)
+def _return_from_logs(size: int, buffers: Buffers, node: int) -> float:
+    """Set ``inside`` to the node's whole product divided by its largest entry, and return that entry's logarithm."""
+    _move_to_logs(size, buffers, node)
     largest = -1e300
     for state in range(size):
-        largest = max(largest, buffers.spill[node, state])
+        largest = max(largest, buffers.log_inside[node, state])
     for state in range(size):
-        buffers.inside[node, state] = math.exp(buffers.spill[node, state] - largest)
-    buffers.spilled[node] = False
+        buffers.inside[node, state] = math.exp(buffers.log_inside[node, state] - largest)
+    buffers.has_log_part[node] = False
     return largest
 
 
 @inline
-def _go_down(size: int, kernel: Kernel, start: int, stop: int, place: int) -> None:
+def _downward_pass(size: int, kernel: Kernel, start: int, stop: int, offset: int) -> None:
     """Fill one tree's posteriors, and add its part of the gradient.
 
-    The gradient in a node's message is its parent's posterior divided by that message. It needs no product
-    over siblings, so a polytomy costs no more than its children.
+    ``∂ log L / ∂ message = the parent's posterior / message``. This needs no product over siblings, so a
+    polytomy costs no more than its children. ``adjoint`` carries that gradient down the branch, to ``inside``.
     """
     trees, tables, buffers = kernel.trees, kernel.tables, kernel.buffers
-    posterior, more, shift = buffers.posterior, tables.detours[0], place - start
+    posterior, extra, shift = buffers.posterior, tables.extra_terms[0], offset - start
     below = load(size, buffers.inside, stop - 1 + shift)
     joint = multiply(load(size, kernel.inputs.roots, trees.matrix[stop - 1]), below)
     store(posterior, stop - 1 + shift, scale(joint, 1 / total(joint)))
@@ -234,21 +234,21 @@ def _go_down(size: int, kernel: Kernel, start: int, stop: int, place: int) -> No
         node = unsigned(index)
         matrix, state = signed(trees.matrix[node]), signed(trees.state[node])
         table = matrix if matrix < kernel.distinct else 0
-        first = table * tables.slots + POWERS
+        c0 = table * tables.slots + POWERS
         strides, x = split_branch(tables, matrix, trees.length[node])
         message = load(size, buffers.message, index + shift)
-        pull = divide(load(size, posterior, place + trees.parent[node]), message)
+        adjoint = divide(load(size, posterior, offset + trees.parent[node]), message)
         if table != matrix:
-            add_stretch(tables, matrix, trees.length[node], message, pull)
+            add_factor_gradient(tables, matrix, trees.length[node], message, adjoint)
         if strides:
-            partway = load(size, buffers.partway, index + shift)
-            pull = reverse_strides(size, tables, table, strides, partway, pull)
+            before_strides = load(size, buffers.before_strides, index + shift)
+            adjoint = reverse_strides(size, tables, table, strides, before_strides, adjoint)
         if state >= 0:
-            reverse_column(size, tables.adjoint, first, more, x, state, pull)
+            reverse_column(size, tables.adjoint, c0, extra, x, state, adjoint)
         else:
             below = load(size, buffers.inside, index + shift)
-            pull = reverse_series(tables.rows, tables.adjoint, first, more, x, below, pull)
-            store(posterior, index + shift, multiply(pull, below))
+            adjoint = reverse_series(tables.rows, tables.adjoint, c0, extra, x, below, adjoint)
+            store(posterior, index + shift, multiply(adjoint, below))
 
     if len(kernel.gradient.vectors):
         for index in range(start, stop):

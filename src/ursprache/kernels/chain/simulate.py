@@ -28,38 +28,38 @@ def _sum(values: Floats) -> float:
 
 
 @jit
-def descend(
+def simulate_down(
     parent: Ints,
     length: Floats,
     matrix: Ints,
     rates: Floats,
     roots: Floats,
-    shortcut: Ints,
+    transition_of_node: Ints,
     transitions: Floats,
     random: np.random.Generator,
 ) -> Ints:
     """Return a state for every node, by waiting for one change after the other (Gillespie 1977).
 
-    ``roots`` has a row of weights for each tree. A node whose ``shortcut`` is not -1 draws its state at once
-    from that matrix of ``transitions``.
+    ``roots`` has a row of weights for each tree. A node whose ``transition_of_node`` is not -1 draws its
+    state at once from that matrix of ``transitions``.
     """
     leaving, states, tree = np.zeros(rates.shape[:2]), np.zeros(len(parent), np.int64), len(roots)
-    for own in range(len(rates)):
+    for number in range(len(rates)):
         for state in range(rates.shape[1]):
-            leaving[own, state] = _sum(rates[own, state])
+            leaving[number, state] = _sum(rates[number, state])
     for node in range(len(parent) - 1, -1, -1):
         if parent[node] < 0:
             tree -= 1
             state = pick(roots[tree], random.random() * _sum(roots[tree]))
-        elif shortcut[node] >= 0:
-            state = pick(transitions[shortcut[node], states[parent[node]]], random.random())
+        elif transition_of_node[node] >= 0:
+            state = pick(transitions[transition_of_node[node], states[parent[node]]], random.random())
         else:
-            state, own, left = states[parent[node]], matrix[node], length[node]
+            state, number, remaining = states[parent[node]], matrix[node], length[node]
             while True:
                 wait = random.standard_exponential()
-                if wait >= leaving[own, state] * left:
+                if wait >= leaving[number, state] * remaining:
                     break
-                left -= wait / leaving[own, state]
-                state = pick(rates[own, state], random.random() * leaving[own, state])
+                remaining -= wait / leaving[number, state]
+                state = pick(rates[number, state], random.random() * leaving[number, state])
         states[node] = state
     return states

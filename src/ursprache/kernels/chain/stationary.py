@@ -39,10 +39,9 @@ def stationary(rates: Floats, anchor: int, reduced: Floats, shares: Floats) -> N
 
 @inline
 def reverse_stationary(anchor: int, reduced: Floats, shares: Floats, h: Floats, gradient: Floats) -> None:
-    """Add to ``gradient``, in the rates, what follows from ``h``, that in the shares.
+    """Given ``h = ∂f/∂π`` for the stationary distribution π, add ``∂f/∂rates`` to ``gradient``.
 
-    It overwrites ``h`` with the solution of ``Q h′ = π·h − h``. The gradient in the rate from ``i`` to ``j`` is
-    then ``πᵢ (h′ⱼ − h′ᵢ)``.
+    It overwrites ``h`` with the solution of ``Q h′ = π·h − h``. Then ``∂f/∂Qᵢⱼ = πᵢ (h′ⱼ − h′ᵢ)``.
     """
     size = len(reduced)
     mean = 0.0
@@ -65,25 +64,27 @@ def reverse_stationary(anchor: int, reduced: Floats, shares: Floats, h: Floats, 
 
 
 @inline
-def explore(rates: Floats) -> tuple[int, bool]:
+def diameter(rates: Floats) -> tuple[int, bool]:
     """Return the most changes that a state needs to reach another, and whether every state reaches all."""
     size = len(rates)
-    farthest, connected = 1, True
+    longest_path, connected = 1, True
     for origin in range(size):
+        # A breadth-first search, with sets of states as bit masks.
         seen = frontier = 1 << origin
         count, steps = 1, 0
         while frontier and count < size:
-            fresh = 0
+            next_frontier = 0
             for source in range(size):
                 if frontier >> source & 1:
                     for target in range(size):
-                        if rates[source, target] > 0 and not (seen | fresh) >> target & 1:
-                            fresh |= 1 << target
+                        if rates[source, target] > 0 and not (seen | next_frontier) >> target & 1:
+                            next_frontier |= 1 << target
                             count += 1
-            steps += fresh != 0
-            seen, frontier = seen | fresh, fresh
-        farthest, connected = max(farthest, steps), connected and count == size
-    return farthest, connected
+            if next_frontier:
+                steps += 1
+            seen, frontier = seen | next_frontier, next_frontier
+        longest_path, connected = max(longest_path, steps), connected and count == size
+    return longest_path, connected
 
 
 def reachable(rates: np.ndarray) -> np.ndarray:

@@ -73,6 +73,6 @@ def _packed(space: Workspace, model: Model) -> tuple[Packed, list[Ints], Floats]
                 state = np.where(forest.language >= 0, state_of_row[renumbered[row]], -1)
                 yield Marked(forest, renumbered[row], state, sharing.matrix_of_node(forest, language_group))
 
-        return *pack(marked(), len(sharing.groups), whole=space.for_questions), rows
+        return *pack(marked(), len(sharing.groups), keep_all=space.for_questions), rows
 
     return space.once("packed trees", compute)

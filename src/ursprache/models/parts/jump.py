@@ -12,7 +12,7 @@ import numpy as np
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.options import ModelOptions
 from ursprache.core.study import Study
-from ursprache.kernels.chain.stationary import explore
+from ursprache.kernels.chain.stationary import diameter
 from ursprache.kernels.steps import step
 from ursprache.models.model import Counts, Model, Part, Unknowns
 from ursprache.models.parts.rates import Rates
@@ -65,5 +65,5 @@ def _require_connection(index: Ints, switches: Floats, is_on: Floats, log_prior:
         for target in range(len(index)):
             if index[source, target] >= 0:
                 is_on[source, target] = switches[index[source, target]]
-    if not explore(is_on)[1]:
+    if not diameter(is_on)[1]:
         log_prior[0] = -math.inf
