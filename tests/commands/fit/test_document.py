@@ -166,7 +166,7 @@ def test_bad_arguments_name_their_cause(on_trees, capsys, arguments, cause):
 
 def test_codes_are_shown_by_their_meanings(shared_data):
     options = {"data": "grambank", "families": "Uralic", "num_trees": 2, "draws": 40, "workers": 1}
-    fit = ursprache.fit(trait="GB020", sensitivity=True, **options)
+    fit = ursprache.fit(trait="GB020", sensitivity=True, sharing="common", contact=False, **options)
     for result in (fit, ursprache.correlate(trait=["GB020", "GB021"], **options)):
         for text in (repr(result), page_of(result)):
             assert "absent → present" in text
