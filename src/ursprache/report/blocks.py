@@ -88,7 +88,8 @@ class Table:
             title += f": the {most:,} {self.order} of {total:,}"
             columns = {header: cells[:most] for header, cells in columns.items()}
         text_columns = sum(header in columns for header in list(self.columns)[: self.text_columns])
-        return replace(self, title=title, columns=columns, text_columns=text_columns)
+        caption = "" if brief else self.caption
+        return replace(self, title=title, caption=caption, columns=columns, text_columns=text_columns)
 
 
 class Figure(NamedTuple):
@@ -198,7 +199,7 @@ def page_view(blocks: Iterable[Block]) -> Iterator[Block]:
         elif isinstance(block, Table):
             if block.rows:
                 yield block.cut(block.page_rows, brief=False)
-        elif block:
+        elif not isinstance(block, str) or shown(block, brief=False):
             yield block
 
 

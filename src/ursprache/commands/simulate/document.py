@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ursprache.core.words import counted
-from ursprache.report.blocks import Block, Code, Document, Section
+from ursprache.report.blocks import Block, Bullets, Code, Document, Section
 from ursprache.report.phrases import aside, by_view, joined
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def describe(simulation: "Simulation") -> Document:
         words += ["--unit", "millennia" if simulation.dated else "substitutions"]
         return f"ursprache fit {shlex.join(map(str, words))}"
 
-    blocks: list[Block] = []
+    blocks: list[Block] = [Bullets(simulation.summary.get("notes", []))]
     if simulation.folder is not None:
         blocks.append(joined("The truth is in true_roots.csv and true_rates.csv.", aside(" To fit it:")))
         blocks.append(Code(by_view(brief=f"To fit it: {command(simulation.folder)}", page=command(Path()))))

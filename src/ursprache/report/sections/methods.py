@@ -108,22 +108,22 @@ def _uses_nuts(fit: Findings) -> bool:
     return bool(fit.posterior.diagnostics.quantities) and not is_metropolis
 
 
-def _without_folders(text: str) -> str:
-    """Cut an absolute path of any system to its last part. A page gets mailed, and folders name people."""
-    path = PureWindowsPath(text)
-    return path.name if path.root else text
+def _without_folders(value: Any) -> Any:
+    """Cut absolute paths of any system to their last part. A page gets mailed, and folders name people."""
+    if isinstance(value, list | tuple):
+        return type(value)(map(_without_folders, value))
+    return PureWindowsPath(value).name if isinstance(value, str) and PureWindowsPath(value).root else value
 
 
 def command_line(settings: Mapping[str, Any]) -> str:
-    """Return the command that ``Settings.record`` describes, quoted for a POSIX shell, without absolute paths."""
+    """Return the command that a result's settings describe, quoted for a POSIX shell, without absolute paths."""
     words = ["ursprache", settings["command"]]
-    for name, value in settings["options"].items():
-        flag = name.replace("_", "-")
+    for name, given in settings["options"].items():
+        flag, value = name.replace("_", "-"), given if name in _NO_FILES else _without_folders(given)
         if isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         elif value is not None:
-            for given in map(str, value if isinstance(value, list | tuple) else [value]):
-                item = given if name in _NO_FILES else _without_folders(given)
+            for item in map(str, value if isinstance(value, list | tuple) else [value]):
                 words += [f"--{flag}={item}"] if item.startswith("-") else [f"--{flag}", item]
     return shlex.join(words)
 
@@ -138,7 +138,8 @@ def credit_blocks(citations: Iterable[Citation], settings: Mapping[str, Any]) ->
     yield Details("BibTeX", [Code("\n\n".join(work.bibtex for work in works))])
     yield Heading("Repeat this run")
     yield Code(command_line(settings))
-    if settings["options"].keys() & {"data", "trees"}:
-        yield "Any file that was given by its full path is named here without its folders."
+    files = [value for name, value in settings["options"].items() if name not in _NO_FILES]
+    if _without_folders(files) != files:
+        yield "The files are named without their folders."
     if any(value in ("<DataFrame>", "<dict>", "<Series>") for value in settings["options"].values()):
         yield "The run was given a table in Python. Save it as a CSV file, and name that instead."

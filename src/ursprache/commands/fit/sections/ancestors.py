@@ -24,7 +24,7 @@ from ursprache.report.blocks import (
     page_only,
 )
 from ursprache.report.numbers import significant, whole
-from ursprache.report.phrases import aside, joined, likeliest, literal, share_bar, state_key, strong
+from ursprache.report.phrases import aside, by_view, joined, likeliest, literal, share_bar, state_key, strong
 from ursprache.report.sections.methods import is_generated
 
 
@@ -34,11 +34,12 @@ def ancestor_section(fit: Findings) -> Section:
     columns: Cells = {
         "Family": families.index,
         aside("Probabilities"): (share_bar(fit.states, shares) for shares in roots),
-        "Likeliest states": (likeliest(fit.states, shares, 3) for shares in roots),
+        aside("Likeliest state"): (likeliest(fit.states, shares) for shares in roots),
+        by_view(brief="Likeliest states", page=""): (likeliest(fit.states, shares, 3) for shares in roots),
         "Languages": map(whole, families["languages"]),
         "Age in years" if fit.study.trees.dated else "Depth": map(significant, families["age"]),
     }
-    table = Table("Ancestors of the families", columns, text_columns=3, page_rows=FEW_ROWS, order="largest")
+    table = Table("Ancestors of the families", columns, text_columns=4, page_rows=FEW_ROWS, order="largest")
     blocks: list[Block] = [state_key(fit.states), table]
     if len(roots) > FEW_ROWS:
         every = replace(table, title="", brief_rows=0, page_rows=len(roots), sortable=True)

@@ -69,9 +69,8 @@ def dynamics_section(fit: Findings) -> Section:
         blocks += [Heading("Rates"), Columns([figure("rates", fit), _directions(fit)])]
         blocks.append(Details("The rates as numbers", list(_rate_tables(fit))))
     if not _is_fixed(fit) and fit.directions["probability"].max() < _LEAST_PREFERENCE:
-        blocks.append(
-            f"No direction of change is preferred with a probability of {_LEAST_PREFERENCE} or more."
-        )
+        sentence = f"No direction of change is preferred with a probability of {_LEAST_PREFERENCE} or more."
+        blocks.append(by_view(brief=sentence, page=""))
     blocks += [Heading("Forecast"), Columns([figure("forecast", fit), _state_table(fit)])]
     return Section("Dynamics", blocks)
 
