@@ -5,6 +5,8 @@ import pytest
 from tests.formats.inputs import study
 from ursprache.formats.citations import cite_dataset, reference
 from ursprache.formats.cldf.reader import open_cldf
+from ursprache.formats.sources.catalog import SOURCES
+from ursprache.formats.sources.downloads import find_folder
 
 
 @pytest.mark.parametrize(
@@ -37,19 +39,12 @@ def test_a_wrong_volume_in_a_dataset_is_corrected():
     assert "volume = {276}" in work.bibtex
 
 
-def test_every_named_source_is_cited_from_the_bibliography(shared):
-    keys = {
-        "wals-2020.4": "wals",
-        "wals-2011": "wals2011",
-        "grambank-1.0.3": "grambank",
-        "glottolog-5.1": "glottolog51",
-    }
-    keys |= {f"phlorest/{path.name}": path.name.replace("_", "") for path in shared.glob("data/phlorest/*_*")}
-    assert len(keys) == 14
-    for folder, key in keys.items():
-        assert open_cldf(shared / "data" / folder, "").citations == (
-            reference(key)._replace(licence="CC BY 4.0"),
-        )
+def test_every_named_source_on_disk_asks_for_the_citation_and_licence_of_the_bibliography(shared_data):
+    folders = {source.reference: find_folder(source.folder) for source in SOURCES}
+    on_disk = {key: folder for key, folder in folders.items() if folder}
+    assert len(on_disk) >= 21
+    for key, folder in on_disk.items():
+        assert open_cldf(folder, "").citations == (reference(key),)
 
 
 def test_the_embedded_word_order_credits_its_sources_and_states_their_licences():

@@ -9,9 +9,10 @@ from ursprache.commands.interface import command
 from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError
 from ursprache.core.words import fold
+from ursprache.formats.citations import reference
 from ursprache.formats.dataset import Dataset
 from ursprache.formats.loading import load_dataset
-from ursprache.formats.sources.catalog import CLASSIFICATIONS, DATABASES, PHYLOGENIES
+from ursprache.formats.sources.catalog import DATABASES, SOURCES
 from ursprache.formats.sources.downloads import find_folder
 
 
@@ -20,14 +21,17 @@ def sources(options: DataCommand) -> pd.DataFrame:
     """List the named sources, or the traits of one, or search for traits.
 
     Returns:
-        Without arguments, each source's ``name``, the ``option`` that takes it, what it is ``about`` and its
-        ``place``. Otherwise each trait's ``source``, ID as ``trait``, ``name``, the number of ``languages``
+        Without arguments, each source's ``name``, the ``option`` that takes it, what it is ``about``, its
+        ``place``, ``licence`` and ``citation``.
+        Otherwise each trait's ``source``, ID as ``trait``, ``name``, the number of ``languages``
         with a value, and ``states``: a dict of counts, in which an ambiguous language is split evenly.
         A column that cannot be a trait has neither, but a ``note`` that says why.
     """
     data, search = options.data, options.search
     if data is None and not search:
-        return pd.DataFrame(list(_catalogue()), columns=["name", "option", "about", "place"])
+        return pd.DataFrame(
+            list(_catalogue()), columns=["name", "option", "about", "place", "licence", "citation"]
+        )
     on_disk = ["uriel", *(name for name, source in DATABASES.items() if find_folder(source.folder))]
     rows = []
     for source in on_disk if data is None else [data]:
@@ -45,11 +49,12 @@ def sources(options: DataCommand) -> pd.DataFrame:
     return table.astype({"languages": "Int64"})
 
 
-def _catalogue() -> Iterator[tuple[str, str, str, str]]:
-    yield "uriel", "--data", "Word order and flags from WALS and Grambank, in URIEL+", "embedded"
-    for option, named in (("--data", DATABASES), ("--trees", PHYLOGENIES), ("--glottolog", CLASSIFICATIONS)):
-        for name, source in named.items():
-            yield name, option, source.about, "on disk" if find_folder(source.folder) else "to download"
+def _catalogue() -> Iterator[tuple[str, ...]]:
+    about, work = "Word order and flags from WALS and Grambank, in URIEL+", reference("urielplus")
+    yield "uriel", "--data", about, "embedded", work.licence, work.text
+    for source in SOURCES:
+        place, work = "on disk" if find_folder(source.folder) else "to download", reference(source.reference)
+        yield source.name, source.option, source.about, place, work.licence, work.text
 
 
 def _tally(dataset: Dataset, key: str) -> tuple[int | None, dict[str, float], str]:

@@ -7,9 +7,9 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ursprache.core.errors import UrspracheError
+from ursprache.core.errors import UrspracheError, suggest
 from ursprache.core.progress import report_progress
-from ursprache.formats.sources.catalog import Source
+from ursprache.formats.sources.catalog import PHLOREST, PHYLOGENIES, Source
 from ursprache.formats.text import DAMAGE
 
 HOST = "https://github.com"
@@ -17,11 +17,30 @@ MAX_BYTES = 4 << 30
 
 
 def find_folder(folder: str) -> Path | None:
-    """Look for a source's folder under URSPRACHE_DATA, and then in the cache."""
-    if (root := os.environ.get("URSPRACHE_DATA")) and (given := Path(root).expanduser() / folder).is_dir():
-        return given
-    cached = _cache() / folder
-    return cached if cached.is_dir() else None
+    """Look for a source's folder under URSPRACHE_DATA, and then in the cache.
+
+    Phylogenies may be spread over several folders whose names begin with ``phlorest``.
+    """
+    places = [_cache() / folder]
+    if given := os.environ.get("URSPRACHE_DATA"):
+        root, (collection, _, name) = Path(given).expanduser(), folder.partition("/")
+        collections = sorted(root.glob(f"{collection}*")) if name else [root / folder]
+        places = [*(place / name for place in collections), *places]
+    return next((place for place in places if place.is_dir()), None)
+
+
+def obtain_phylogeny(name: str) -> Path:
+    """Return the folder of a Phlorest dataset that is on disk or in the catalogue."""
+    name = name.strip()
+    if name and (on_disk := find_folder(f"phlorest/{name}")):
+        return on_disk
+    if source := PHYLOGENIES.get(PHLOREST + name.lower()):
+        return obtain(source)
+    hint = suggest(name, (known.removeprefix(PHLOREST) for known in PHYLOGENIES))
+    raise UrspracheError(
+        f"Unknown Phlorest dataset {name!r}.{hint} `ursprache data` lists the names. Any other Phlorest "
+        "dataset works too: download it, and give its folder to --trees."
+    )
 
 
 def obtain(source: Source) -> Path:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ursprache.core.arrays import Bools
 from ursprache.core.data_options import DEFAULT_NUM_TREES, DataOptions
-from ursprache.core.errors import UrspracheError, choose
+from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest
 from ursprache.core.languages import Languages
 from ursprache.core.study import Citation
@@ -17,8 +17,8 @@ from ursprache.core.words import counted, listing
 from ursprache.formats.cldf.reader import open_cldf
 from ursprache.formats.languages.glottolog import Glottolog
 from ursprache.formats.languages.placing import Record, identify, place
-from ursprache.formats.sources.catalog import PHLOREST, PHYLOGENIES, TRUE_UNITS
-from ursprache.formats.sources.downloads import find_folder, obtain
+from ursprache.formats.sources.catalog import PHLOREST, PHYLOGENIES
+from ursprache.formats.sources.downloads import obtain_phylogeny
 from ursprache.formats.tables.grids import grid_from_text
 from ursprache.formats.tables.reader import read_records
 from ursprache.formats.tables.roles import find_roles
@@ -85,11 +85,7 @@ def tree_files_in(given: str) -> list[str]:
 def read_supplied(given: str, options: DataOptions, glottolog: Glottolog) -> list[Supplied]:
     """Read ``phlorest:NAME``, a Phlorest folder or a tree file."""
     if given.lower().startswith(PHLOREST):
-        name = given[len(PHLOREST) :]
-        folder = find_folder(f"phlorest/{name}") if name else None
-        if folder is None:
-            name = choose(name, [key.removeprefix(PHLOREST) for key in PHYLOGENIES], "Phlorest dataset")
-        return _read_phlorest(folder or obtain(PHYLOGENIES[PHLOREST + name]), options, glottolog)
+        return _read_phlorest(obtain_phylogeny(given[len(PHLOREST) :]), options, glottolog)
     path = Path(given).expanduser()
     if path.is_dir() or path.suffix == ".json":
         return _read_phlorest(path, options, glottolog)
@@ -158,14 +154,15 @@ def _read_phlorest(path: Path, options: DataOptions, glottolog: Glottolog) -> li
     subject = cldf.metadata.get("dc:subject")
     subject = subject if isinstance(subject, dict) else {}
     origin, unit = PHLOREST + cldf.name, unit or str(subject.get("scaling") or "")
-    true_unit = TRUE_UNITS.get(cldf.repository, unit)
+    listed = PHYLOGENIES.get(cldf.repository.replace("/", ":"))
+    true_unit = (listed and listed.true_unit) or unit
     notes = [f"{origin} states {unit} but is in {true_unit}: corrected."] if true_unit != unit else []
     return [
         replace(
             part,
             origin=origin,
             stem=cldf.name,
-            family=str(subject.get("family") or ""),
+            family=(listed and listed.true_family) or str(subject.get("family") or ""),
             unit="substitutions" if true_unit in _UNDATED else true_unit,
             notes=(*notes, *(note.replace(part.origin, origin) for note in part.notes)),
             citations=cldf.citations,
