@@ -146,7 +146,7 @@ def test_the_command_keeps_names_as_text(opposed, capsys):
 def test_a_dry_run_samples_nothing(opposed):
     plan = ursprache.correlate(data=opposed, dry_run=True, out="plan", **QUICK)
     assert "Nothing was sampled" in repr(plan)
-    assert [path.name for path in Path("plan").iterdir()] == ["languages.csv"]
+    assert [path.name for path in Path("plan").glob("[!.]*")] == ["languages.csv"]
 
 
 def test_ties_restrict_the_dependent_model_alone(opposed):

@@ -96,4 +96,4 @@ class Result(Findings, Outcome):
         name = choose(name, FIGURES, "figure")
         if family is not None and name != "tree":
             raise UrspracheError("Only the figure 'tree' takes a family.")
-        return FIGURES[name](self) if family is None else FIGURES[name](self, family)
+        return FIGURES[name](self.labelled) if family is None else FIGURES[name](self.labelled, family)

@@ -117,6 +117,7 @@ class Plan:
             "fdr": self.fdr,
             "dated": bool(study.trees.dated),
             "trees": {"count": len(study.trees), "description": describe_trees(study)},
+            "meanings": {trait.id: dict(trait.meanings) for trait in study.traits if trait.meanings},
             "notes": list(study.notes),
             "rows": [{column: _plain(row.get(column)) for column in columns} for row in rows],
             "citations": [citation._asdict() for citation in study_citations(study)],
