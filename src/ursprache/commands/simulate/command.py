@@ -85,7 +85,8 @@ def simulate(options: SimulateCommand) -> Simulation:
             factors = {stem: trait.states for stem, trait in zip(stems, study.traits, strict=True)}
         tables = _tables(study, factors, states, *map(np.array, zip(*truths, strict=True)))
         exports = {TREES: text_writer(partial(tree_lines, study, "nexus"))}
-        return session.keep(Simulation(summary | {"dated": bool(study.trees.dated)}, exports, **tables))
+        summary |= {"dated": bool(study.trees.dated), "notes": list(study.notes)}
+        return session.keep(Simulation(summary, exports, **tables))
 
 
 def _root_shares(root: str | None, rates: Floats, states: Sequence[str]) -> Floats:
