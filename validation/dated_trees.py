@@ -10,7 +10,6 @@ import sys
 import numpy as np
 
 from ursprache.commands.calibrate.command import load_phylogeny
-from ursprache.formats.languages.glottolog import embedded_glottolog
 from ursprache.phylogeny.comparison import Phylogeny, correlation, pairs, path_lengths, share_of_clades
 from ursprache.phylogeny.generate import generate_trees
 
@@ -30,8 +29,7 @@ GENERATED, PUBLISHED = 100, 20
 
 def score(phylogeny: Phylogeny, method: str) -> tuple[float, float]:
     """Return both measures, each averaged over a sample of the method's trees."""
-    sizes = embedded_glottolog().sizes
-    trees = generate_trees(phylogeny.languages, method, GENERATED, 0, family_sizes=sizes).forests
+    trees = generate_trees(phylogeny.languages, method, GENERATED, 0).forests
     published = np.mean([pairs(path_lengths(tree)) / tree.heights[0] for tree in phylogeny.trees], axis=0)
     correlations = [correlation(pairs(path_lengths(tree)), published) for tree in trees]
     return float(np.mean(correlations)), share_of_clades(trees, phylogeny.trees)

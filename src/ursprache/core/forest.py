@@ -1,7 +1,7 @@
 """Trees as arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -100,6 +100,7 @@ class TreeSample:
             they repeat in turn: forest ``i`` holds version ``i % distinct``.
         origins: The method, source or file that each tree came from.
         dated: Whether times are millennia. If not, they are lengths in an unknown unit.
+        clades: By a clade's name, the node of its ancestor in each forest, where the trees mark it.
     """
 
     forests: tuple[Forest, ...]
@@ -107,6 +108,7 @@ class TreeSample:
     distinct: tuple[int, ...]
     origins: tuple[str, ...]
     dated: bool = True
+    clades: Mapping[str, Ints] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.forests)

@@ -1,6 +1,5 @@
 """The sample, the trees and the model of Maurits & Griffiths (2014)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ from ursprache.formats.tables.cells import WORD_ORDERS
 from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.constants import shipped_constants
 from ursprache.phylogeny.generate import generate_trees
-from ursprache.study.generated import family_sizes
 from ursprache.study.prepare import attach_trees, load_dataset, select
 from ursprache.study.selection import Selection
 
@@ -111,17 +109,13 @@ class Sample:
 
     def regrower(self, study: Study) -> "Regrower":
         """Return what builds new combination trees for parts of a study of this sample."""
-        dataset, languages = self.selection.dataset, study.languages
-        return Regrower(
-            dataset.traits_of(languages, self.features), family_sizes(languages, dataset.glottolog)
-        )
+        return Regrower(self.selection.dataset.traits_of(study.languages, self.features))
 
 
 class Regrower(NamedTuple):
     """What the combination trees need to know of a study's languages, in a form that can travel to a worker."""
 
     features: tuple[Trait, ...]
-    sizes: Mapping[str, int]
 
     def regrow(self, study: Study, rows: Ints, seed: int) -> Study:
         """Put some of the languages on one new forest of their own."""
@@ -132,7 +126,6 @@ class Regrower(NamedTuple):
             1,
             seed,
             ages=AGES,
-            family_sizes=self.sizes,
             features=features,
             with_features=True,
         )

@@ -1,17 +1,24 @@
 """How old families and clades are, in years."""
 
-import math
+import functools
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ursprache.core.arrays import Floats
 from ursprache.core.errors import UrspracheError
+from ursprache.formats.languages.glottolog import Glottolog
+from ursprache.formats.languages.history import shipped_rows
+
+GLOBAL_TREE = "Bouckaert et al. 2022 (global tree)"
+"""The weakest source of the shipped ages, to which the model is not fitted."""
 
 
 @dataclass(frozen=True)
 class Age:
-    """A normal distribution of years before the present, cut off below a tenth of its mean.
+    """An age that the caller gives: a normal distribution of years, reflected at a tenth of its mean.
 
     Attributes:
         mean: The centre, or several that are equally likely, as rival hypotheses are.
@@ -32,51 +39,54 @@ class Age:
                 f"not {self.mean} and {self.sd}."
             )
 
-    def draw(self, generator: np.random.Generator, count: int) -> Floats:
-        """Draw ``count`` ages."""
+    @property
+    def median(self) -> float:
+        """The middle of the means."""
+        return float(np.median(self.mean))
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation as a share of the age."""
+        return float(self._parts()[1].mean() / self.median)
+
+    def draw(self, generator: np.random.Generator, count: int, scores: Floats | None = None) -> Floats:
+        """Draw ``count`` ages, at the given standard normal ``scores`` if there are any."""
         means, deviations = np.broadcast_arrays(*self._parts())
         part = generator.integers(len(means), size=count)
-        ages = np.zeros(count)
-        while (low := ages < means[part] / 10).any():
-            ages[low] = generator.normal(means[part[low]], deviations[part[low]])
-        return ages
+        scores = generator.standard_normal(count) if scores is None else scores
+        return np.asarray(means[part] / 10 + np.abs(0.9 * means[part] + deviations[part] * scores))
 
     def _parts(self) -> tuple[Floats, Floats]:
         means = np.array(self.mean, dtype=float, ndmin=1)
         return means, means / 12 if self.sd is None else np.array(self.sd, dtype=float, ndmin=1)
 
 
-PUBLISHED = {
-    "Afro-Asiatic": Age(12_500, 1_280),
-    "Arawakan": Age(4_000, 510),
-    "Athabaskan-Eyak-Tlingit": Age(8_530, 2_180),
-    "Atlantic-Congo": Age(6_530, 1_670),
-    "Austroasiatic": Age(6_000, 1_000),
-    "Austronesian": Age(5_280, 270),
-    "Cariban": Age(2_360, 600),
-    "Central Sudanic": Age(5_110, 1_300),
-    "Dravidian": Age(4_700, 850),
-    "Hmong-Mien": Age(2_500, 51),
-    "Indo-European": Age(6_470, 560),
-    "Mande": Age(5_250, 1_340),
-    "Mayan": Age(6_500, 1_280),
-    "Nakh-Daghestanian": Age(3_910, 1_000),
-    "Nilotic": Age(5_000, 1_280),
-    "Nuclear Torricelli": Age(5_750, 1_470),
-    "Nuclear Trans New Guinea": Age(10_000, 1_020),
-    "Otomanguean": Age(6_200, 410),
-    "Pama-Nyungan": Age(5_700, 650),
-    "Quechuan": Age(1_150, 290),
-    "Sepik": Age(4_830, 1_230),
-    "Sino-Tibetan": Age(6_900, 1_300),
-    "Tai-Kadai": Age(4_000, 510),
-    "Tupian": Age(5_000, 1_280),
-    "Turkic": Age(2_280, 170),
-    "Uralic": Age(5_400, 1_070),
-}
-"""The largest families, as Bouckaert et al. (2022) date them for their global phylogeny."""
+class Estimate(NamedTuple):
+    """An age from the shipped tables, with its 95% range. It is lognormal on either side of the median."""
+
+    median: float
+    low: float
+    high: float
+    source: str = ""
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of the logarithm, averaged over both sides."""
+        return float(np.log(self.high / self.low) / (2 * 1.96))
+
+    def at(self, scores: Floats) -> Floats:
+        """Return the ages at standard normal ``scores``."""
+        ratio = np.where(scores > 0, self.high / self.median, self.median / self.low)
+        return np.asarray(self.median * ratio ** (scores / 1.96))
 
 
-def draw_by_size(size: float, generator: np.random.Generator, count: int) -> Floats:
-    """Draw ages for a family of ``size`` languages, by the regression of published ages on size."""
-    return generator.lognormal(7.29 + 0.25 * math.log(size), 0.52, count)
+@functools.lru_cache(maxsize=2)
+def known_ages(glottolog: Glottolog) -> Mapping[str, Estimate]:
+    """Return the shipped ages, by the name that each clade has in ``glottolog``."""
+    ages = {}
+    for row in shipped_rows("phylogeny/known/published.csv") + shipped_rows("phylogeny/known/recorded.csv"):
+        name = row["name"]
+        if name not in glottolog.sizes and row["glottocode"] in glottolog.languoids:
+            name = glottolog.languoids[row["glottocode"]].name
+        ages[name] = Estimate(float(row["age"]), float(row["low"]), float(row["high"]), row["source"])
+    return ages

@@ -8,6 +8,9 @@ import numpy as np
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.forest import Forest
 
+UNUSED = -2
+"""The parent in the columns by which a version is shorter than its batch."""
+
 
 class Batch(NamedTuple):
     """The arrays of a forest, each with a first axis over its versions."""
@@ -28,9 +31,24 @@ class Batch(NamedTuple):
         """Put the nodes of batches one after the other. Parents keep their numbers."""
         return Batch._make(np.hstack(columns) for columns in zip(*batches, strict=True))
 
+    @staticmethod
+    def side_by_side(batches: Sequence["Batch"]) -> "Batch":
+        """Join the trees of different families, and renumber the parents in place."""
+        nodes_before = np.zeros(len(batches[0].parent), np.int32)
+        for batch in batches:
+            np.add(batch.parent, nodes_before[:, None], out=batch.parent, where=batch.parent >= 0)
+            nodes_before += batch.sizes
+        return Batch.beside(batches)
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of nodes in each version."""
+        return np.asarray((self.parent != UNUSED).sum(axis=1), np.int32)
+
     def versions(self) -> tuple[Forest, ...]:
         """Return each version as a forest."""
-        return tuple(Forest(*version) for version in zip(*self, strict=True))
+        used = self.parent != UNUSED
+        return tuple(Forest(*(array[row, used[row]] for array in self)) for row in range(len(used)))
 
 
 def draw_rates(spread: float, generator: np.random.Generator, shape: tuple[int, ...]) -> Floats:

@@ -1,14 +1,22 @@
-"""A family's classification as a tree with polytomies."""
+"""A family's whole classification as a tree with polytomies, with the sampled languages among its leaves."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+import functools
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ursprache.core.arrays import Floats, Ints
-from ursprache.core.languages import Languages
+from ursprache.core.arrays import Floats
+from ursprache.core.languages import Languages, sphere_points
+from ursprache.formats.languages.glottolog import Glottolog, Languoid
+from ursprache.formats.languages.history import contact_languages, historical_languages, usual_years_ago
+from ursprache.phylogeny.ages import Age, Estimate
 
 Path = tuple[str, ...]
+
+ANCESTOR_GAP = 30.0
+"""The years by which an attested ancestor is younger than the node that it shares with its descendants."""
 
 
 def shared_start(paths: Sequence[Path]) -> Path:
@@ -17,8 +25,8 @@ def shared_start(paths: Sequence[Path]) -> Path:
     return first[: next((i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first))]
 
 
-def full_paths(members: Languages) -> list[Path]:
-    """Return each lineage with the language itself as its last level, which its varieties share.
+def lineages(members: Languages) -> list[Path]:
+    """Return the lineage of each language of one family.
 
     A language that the classification does not know is put directly under the family's clade or, if there is
     none of that name, under the smallest clade that holds the others.
@@ -28,109 +36,186 @@ def full_paths(members: Languages) -> list[Path]:
     is_clade = family in common
     home = common[: common.index(family) + 1] if is_clade else common
     return [
-        (*(lineage or (home if is_clade or not code else ())), f"\0{code or label}")
-        for lineage, code, label in zip(members.lineage, members.glottocode, members.label, strict=True)
+        lineage or (home if is_clade or not code else ())
+        for lineage, code in zip(members.lineage, members.glottocode, strict=True)
     ]
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A clade, a language or a sampled row.
+
+    Attributes:
+        age: What is known of its age. That of a leaf is when it was spoken.
+        size: Its number of languages, sampled or not. The rows of one language share a size of 1.
+        points: The sum of its languages' points on the unit sphere, and last their number.
+        is_sampled: Whether it is, or holds, a sampled row.
+    """
+
+    name: str
+    parent: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)
+    age: Age | Estimate | None = None
+    size: float = 1.0
+    points: Floats = field(default_factory=lambda: np.zeros(4))
+    is_sampled: bool = False
+
+    def add(self, name: str = "", adopting: Sequence["Node"] = ()) -> "Node":
+        """Add a child, and move some of the other children below it."""
+        child = Node(name, self, list(adopting))
+        for node in child.children:
+            self.children.remove(node)
+            node.parent = child
+        self.children.append(child)
+        return child
+
+    def ancestors(self) -> Iterator["Node"]:
+        """Yield the nodes above, from the parent to the top."""
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def subtree(self) -> list["Node"]:
+        """Return this node and all below it, parents before children."""
+        nodes = [self]
+        for node in nodes:
+            nodes += node.children
+        return nodes
 
 
 @dataclass(frozen=True, eq=False)
 class Classification:
-    """The clades of one family that matter to its sample, children before parents.
-
-    The first nodes are the languages. The last is the top of the classification, which is above ``root`` if
-    the family is a part of a larger one. Clades of one child are left out, unless they are one of those two
-    or have an age.
+    """The top-level families that hold one family's sample, with all their languages.
 
     Attributes:
-        parent: Each node's parent, or -1 at the top.
-        name: Each clade's name. An added root has the family's.
-        root: The node of the family's ancestor.
-        crown: The lowest node that holds all the languages.
-        size: How many languages each clade has, sampled or not.
-        branch_size: The same for the largest clade on the branch above the node.
-        levels: The number of levels on the longest path from each node down to a language.
-        depth: Each node's level, counted from 1 at the top.
-        point: The mean place of each node's languages, inside the unit sphere.
+        top: The highest node. It is above the family's ancestor if the family is a part of a larger one.
+        tips: The leaf of each sampled row.
+        clades: By name, the family's ancestor and every clade between it and a sampled row.
     """
 
-    parent: Ints
-    name: tuple[str, ...]
-    root: int
-    crown: int
-    size: Floats
-    branch_size: Floats
-    levels: Floats
-    depth: Floats
-    point: Floats
+    top: Node
+    tips: list[Node]
+    clades: dict[str, Node]
 
 
-def classify(members: Languages, sizes: Mapping[str, int], keep: Collection[str]) -> Classification:
-    """Nest one family's languages by their lineages. Clades named in ``keep`` stay even with one child.
+def classify(
+    members: Languages,
+    glottolog: Glottolog,
+    known: Mapping[str, Estimate],
+    given: Mapping[str, Age],
+    *,
+    with_splits: bool = True,
+) -> Classification:
+    """Put one family's languages into Glottolog's tree, and note on its nodes the ages known and given.
 
-    The root is the clade that has the family's name, or else the smallest that holds all the languages.
-    Several top-level families hang from an added root.
+    The family's ancestor is the clade that has its name, or else the smallest that holds all its languages.
+    Several top-level families hang from an added node. ``with_splits`` also dates the nodes at which attested
+    ancestors and contact languages branch off.
     """
-    family, count = members.family[0], len(members)
-    paths = full_paths(members)
-    common = shared_start([path[:-1] for path in paths])
-    if not common:
-        common, paths = (family,), [(family, *path) for path in paths]
-    parent, name = _nest(paths)
-    top = len(parent) - 1
-    root = top - (common.index(family) if family in common else len(common) - 1)
-    children = np.bincount(parent[:-1], minlength=top + 1).tolist()
+    family, paths = members.family[0], lineages(members)
+    for row, code in enumerate(members.glottocode):
+        languoid = glottolog.languoids.get(code)
+        paths[row] += (languoid.name if languoid else f"\0{code or members.label[row]}",)
+    nodes: dict[Path, Node] = {(): Node(family)}
 
-    size, levels = [0.0] * (top + 1), [0.0] * (top + 1)
-    for node, above in enumerate(parent):
-        size[node] = max(size[node], sizes.get(name[node], 1) if node >= count else 1)
-        if above >= 0:
-            size[above] += size[node]
-            levels[above] = max(levels[above], levels[node] + 1)
+    def node_at(path: Path) -> Node:
+        if path not in nodes:
+            nodes[path] = node_at(path[:-1]).add(path[-1])
+        return nodes[path]
 
-    kept = [children[node] != 1 or node in (root, top) or name[node] in keep for node in range(top + 1)]
-    highest, depth = list(range(top + 1)), [1.0] * (top + 1)
-    for node in range(top - 1, -1, -1):
-        depth[node] += depth[parent[node]]
-        if not kept[parent[node]]:
-            highest[node] = highest[parent[node]]
-    nodes = np.flatnonzero(kept)
-    number = np.r_[np.cumsum(kept) - 1, -1]
-    stems = np.array(highest)[nodes]
-    new_parent = number[np.array(parent)[stems]]
-    return Classification(
-        new_parent,
-        tuple(name[node] for node in nodes),
-        int(number[root]),
-        int(number[max((node for node in nodes if children[node] > 1), default=0)]),
-        np.array(size)[nodes],
-        np.array(size)[stems],
-        np.array(levels)[nodes],
-        np.array(depth)[nodes],
-        _mean_points(new_parent, members.points),
+    tops = dict.fromkeys(path[0] for path in paths)
+    whole = [languoid for top in tops for languoid in languages_by_family(glottolog).get(top, ())]
+    places = np.array([(one.latitude or "nan", one.longitude or "nan") for one in whole], float).reshape(
+        -1, 2
     )
+    for languoid, points in zip(whole, _with_count(sphere_points(*places.T)), strict=True):
+        node = node_at((*languoid.lineage, languoid.name))
+        node.points = points
+        if years := usual_years_ago(languoid.code, glottolog):
+            node.age = Estimate(years, years, years)
+
+    tips = [node_at(path).add(name) for path, name in zip(paths, members.name, strict=True)]
+    languages = [
+        glottolog.language_of.get(code) or path for code, path in zip(members.glottocode, paths, strict=True)
+    ]
+    varieties = Counter(languages)
+    for tip, language, points, years in zip(
+        tips, languages, _with_count(members.points), members.years_ago.tolist(), strict=True
+    ):
+        tip.is_sampled, tip.size, tip.points = True, 1 / varieties[language], points
+        tip.age = Age(years, 0) if years else None
+
+    common = shared_start(paths)
+    root = common[: common.index(family) + 1] if family in common else shared_start(lineages(members))
+    clades = {path[end - 1]: nodes[path[:end]] for path in paths for end in range(len(root) or 1, len(path))}
+    by_name = {path[-1]: node for path, node in nodes.items() if path} | clades
+    for node in nodes.values():
+        if node.children:
+            node.age = known.get(node.name)
+    if with_splits:
+        _date_splits(by_name, glottolog)
+    clades[family] = by_name[family] = nodes[root]
+    for name in sorted(given.keys() & by_name.keys(), key=lambda name: name == family):
+        by_name[name].age = given[name]
+    top = nodes[root[:1]]
+    top.parent = None
+    _measure(top)
+    return Classification(top, tips, clades)
 
 
-def _nest(paths: Sequence[Path]) -> tuple[list[int], list[str]]:
-    """Return the parent and name of a tip per path, then of each clade. The paths share their first clade."""
-    clades: dict[tuple[int, str], int] = {}
-    above = []
-    for path in paths:
-        clade = -1
-        for name in path:
-            clade = clades.setdefault((clade, name), len(clades))
-        above.append(clade)
-    above += [clade for clade, _ in reversed(clades)]
-    names = [""] * len(paths) + [name for _, name in reversed(clades)]
-    return [len(above) - 1 - clade if clade >= 0 else -1 for clade in above], names
+@functools.lru_cache(maxsize=2)
+def languages_by_family(glottolog: Glottolog) -> Mapping[str, list[Languoid]]:
+    """Return the languages of each top-level family."""
+    families: dict[str, list[Languoid]] = {}
+    for code, language in glottolog.language_of.items():
+        if code == language and (languoid := glottolog.languoids.get(code)):
+            families.setdefault(languoid.path.partition(", ")[0], []).append(languoid)
+    return families
 
 
-def _mean_points(parent: Ints, points: Floats) -> Floats:
-    """Average the known places in each clade. A node without any takes the mean of its relatives."""
-    located = np.flatnonzero(np.isfinite(points).all(axis=1))
-    sums = np.zeros((len(parent), 4))
-    sums[located] = np.c_[points[located], np.ones(len(located))]
-    for node, above in enumerate(parent[:-1].tolist()):
-        sums[above] += sums[node]
-    for node in np.flatnonzero(sums[:-1, 3] == 0)[::-1]:
-        sums[node] = sums[parent[node]]
-    return sums[:, :3] / np.maximum(sums[:, 3:], 1)
+def _with_count(points: Floats) -> Floats:
+    """Give each point a fourth coordinate of 1, and make an unknown point all zeros."""
+    return np.asarray(np.nan_to_num(np.c_[points, np.isfinite(points[:, 0])]))
+
+
+def _date_splits(nodes: Mapping[str, Node], glottolog: Glottolog) -> None:
+    """Date the parting of attested ancestors from their descendants, and of contact languages from lexifiers."""
+    splits = []
+    for code, (name, years, descendants) in historical_languages().items():
+        name = glottolog.languoids[code].name if code in glottolog.languoids else name
+        if name in nodes and descendants in nodes:
+            dates = [node.age.median for node in nodes[name].subtree() if node.age]
+            years = max([years, *dates]) + ANCESTOR_GAP
+            splits.append((Estimate(years, years, years), name, descendants))
+    for name, code, age in contact_languages().values():
+        if name in nodes and code in glottolog.languoids and glottolog.languoids[code].name in nodes:
+            splits.append((Estimate(age, 0.85 * age, 1.15 * age), name, glottolog.languoids[code].name))
+    # The youngest come first, so that each later split gathers the earlier ones below it.
+    for estimate, name, other in sorted(splits):
+        _split_node(nodes[name], nodes[other]).age = estimate
+
+
+def _split_node(language: Node, other: Node) -> Node:
+    """Return the node at which ``language`` parts from ``other``, and make that a split in two.
+
+    If ``other`` holds the language, it is that node, and the language's branch is the first to leave it.
+    """
+    own_line, other_line = [language, *language.ancestors()], [other, *other.ancestors()]
+    shared = next(node for node in own_line[1:] if node in other_line)
+    branches = [child for child in shared.children if child in own_line or child in other_line]
+    if len(shared.children) <= 2:
+        return shared
+    if shared is not other:
+        return shared.add(adopting=branches)
+    shared.add(adopting=[child for child in shared.children if child not in branches])
+    return shared
+
+
+def _measure(top: Node) -> None:
+    """Describe each inner node by its children."""
+    for node in reversed(top.subtree()):
+        if children := node.children:
+            node.size = sum(child.size for child in children)
+            node.points = sum((child.points for child in children[1:]), children[0].points)
+            node.is_sampled = any(child.is_sampled for child in children)

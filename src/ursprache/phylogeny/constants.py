@@ -26,16 +26,21 @@ class Branching(NamedTuple):
 
     Attributes:
         closeness: Two lineages of a polytomy join with odds of their distance to the power of minus this.
-        size, levels, depth: The powers with which a clade's age follows its three measures.
-        scatter: Each step from an age to the next is multiplied by a Weibull draw of mean 1 and this inverse
-            shape. 0 is no scatter, and 1 that of an exponential waiting time.
+        scale, size, stem: Down a branch, 1 / age in millennia grows by ``scale`` times the growth of
+            ``languages ** -size``, and on the branch above a named clade by ``stem × languages ** -size`` more.
+        scatter: That growth is multiplied by a lognormal factor of median 1, with this standard deviation.
+        family_scale, family_size, family_sd: The logarithm of the age of a top-level family is normal, with the
+            mean ``family_scale + family_size × ln(languages)`` and this standard deviation.
     """
 
     closeness: float
+    scale: float
     size: float
-    levels: float
-    depth: float
+    stem: float
     scatter: float
+    family_scale: float
+    family_size: float
+    family_sd: float
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ursprache.core.forest import TreeSample
 from ursprache.core.limits import MAX_TIPS
 from ursprache.core.study import Study
 from ursprache.core.words import counted, fold, listing, split_names
-from ursprache.formats.languages.ancient import undated_notes
+from ursprache.formats.languages.history import undated_notes
 from ursprache.formats.loading import no_such_file
 from ursprache.formats.sources.catalog import PHLOREST
 from ursprache.formats.trees.supplied import LONGEST, read_supplied, tree_files_in

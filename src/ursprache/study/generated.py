@@ -8,8 +8,6 @@ from ursprache.core.errors import UrspracheError, suggest
 from ursprache.core.forest import TreeSample
 from ursprache.core.languages import Languages
 from ursprache.core.words import fold
-from ursprache.formats.languages.glottolog import Glottolog
-from ursprache.formats.languages.placing import common_lineage
 from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.constants import shipped_constants
 from ursprache.phylogeny.generate import generate_trees
@@ -40,28 +38,11 @@ def generate(
         options.num_trees or DEFAULT_NUM_TREES,
         seed,
         ages=ages,
-        family_sizes=family_sizes(languages, dataset.glottolog),
+        glottolog=dataset.glottolog,
         rate_spread=options.rate_spread,
         features=dataset.traits_of(languages, features),
         with_features=with_features,
     )
-
-
-def family_sizes(languages: Languages, glottolog: Glottolog) -> dict[str, int]:
-    """Count Glottolog's languages in each clade, and in each family that has a name of the user's own.
-
-    Such a family is as large as the smallest clade that holds its members, or as all their top-level
-    families together.
-    """
-    sizes = dict(glottolog.sizes)
-    for family, rows in languages.by_family().items():
-        lineages = [languages.lineage[row] for row in rows if languages.lineage[row]]
-        shared = common_lineage(lineages)
-        if family not in shared:
-            clades = shared[-1:] or {lineage[0] for lineage in lineages}
-            known = sum(glottolog.sizes.get(clade, 0) for clade in clades)
-            sizes[family] = max(known, len(rows) if lineages else sizes.get(family, 0), 1)
-    return sizes
 
 
 def read_ages(texts: Sequence[str], roots: Sequence[str], languages: Languages) -> dict[str, Age]:

@@ -2,9 +2,9 @@
 
 import pandas as pd
 import pytest
+from ursprache.formats.languages.history import undated_notes
 
 from tests.formats.inputs import notes, refused, study, table
-from ursprache.formats.languages.ancient import undated_notes
 from ursprache.formats.languages.glottolog import PSEUDO_FAMILIES, embedded_glottolog
 from ursprache.formats.languages.usual_names import ISO_OF_NAME
 
@@ -99,8 +99,10 @@ def test_a_family_typed_once_holds_for_its_group_if_glottolog_agrees():
 
 
 def test_languages_of_the_past_without_a_date_are_named():
-    content = "language,years_ago,t\nLydian,,x\nOld Saxon,,y\nOld Tamil,2000,x\nLatin,,y\nMiddle Watut,,x\n"
-    assert "spoken today: Lydian, Old Saxon. " in undated_notes(table(content).languages)[0]
+    content = (
+        "language,years_ago,t\nLemnian,,x\nOld Elvish,,y\nOld Orkish,900,x\nLydian,,y\nMiddle Watut,,x\n"
+    )
+    assert "spoken today: Lemnian, Old Elvish. " in undated_notes(table(content).languages)[0]
 
 
 def test_an_abbreviation_that_is_the_iso_code_of_a_stranger_is_announced():

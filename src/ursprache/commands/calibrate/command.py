@@ -1,4 +1,4 @@
-"""Deriving the constants of the tree generators from two published phylogenies."""
+"""Deriving the constants of the tree generators from two published phylogenies and the known ages."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -26,9 +26,10 @@ from ursprache.formats.sources.catalog import PHLOREST, PHYLOGENIES
 from ursprache.formats.sources.downloads import obtain
 from ursprache.formats.trees.reader import read_trees
 from ursprache.formats.trees.supplied import read_supplied
+from ursprache.phylogeny.ages import known_ages
 from ursprache.phylogeny.comparison import Phylogeny, common_ancestors, pairs, path_lengths
 from ursprache.phylogeny.constants import Branching, Constants, shipped_branching, shipped_constants, to_json
-from ursprache.phylogeny.dated.fit_branching import fit_branching
+from ursprache.phylogeny.dated.fit_branching import fit_ages, fit_closeness
 from ursprache.phylogeny.distances.fit_distances import Reference, correlations, fit_constants
 from ursprache.phylogeny.subtrees import ancestor, prune
 from ursprache.runs.folder import read_record, text_writer
@@ -111,8 +112,10 @@ def _calibrate(
             for method, value in correlations(reference, constants[name]).items()
         ]
         report_progress("Calibrating distances", len(constants), len(set(names)))
-    sizes = embedded_glottolog().sizes
-    branching = shipped_branching() if shipped else fit_branching(list(phylogenies.values()), sizes, seed)
+    branching, glottolog = shipped_branching(), embedded_glottolog()
+    if not shipped:
+        closeness = fit_closeness(list(phylogenies.values()), glottolog, seed)
+        branching = fit_ages(known_ages(glottolog), glottolog, closeness, seed)
     table = pd.DataFrame(rows, columns=["source", "method", "reference", "languages", "correlation"])
     return constants, branching, table
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from ursprache.core.languages import Languages
 from ursprache.core.words import listing
-from ursprache.formats.languages.ancient import YEARS_AGO
 from ursprache.formats.languages.glottolog import UNPLACED, Glottolog, Languoid
+from ursprache.formats.languages.history import usual_years_ago
 
 _THREE_LETTERS = re.compile(r"[a-z]{3}|[A-Z]{3}")
 _NO_FAMILY = re.compile(r"\b(isolate[sd]?|unclassified)\b|^none$", re.IGNORECASE)
@@ -113,8 +113,7 @@ def place(records: Sequence[Record], glottolog: Glottolog) -> Languages:
         names.append(name)
         families.append("other" if record.groups[0] == "other" else family)
         paths.append(lineage or ())
-        language = glottolog.language_of.get(record.glottocode, "")
-        usual = YEARS_AGO.get(record.glottocode) or YEARS_AGO.get(language, 0)
+        usual = usual_years_ago(record.glottocode, glottolog)
         years = usual if math.isnan(record.years_ago) else record.years_ago
         numbers.append((*_point(record, languoid), years))
     latitude, longitude, years_ago = np.array(numbers, dtype=float).reshape(-1, 3).T.copy()

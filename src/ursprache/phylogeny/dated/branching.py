@@ -1,15 +1,17 @@
 """Compiled steps from a classification to a dated binary tree.
 
-Both steps work on a table ``clade`` with a row per node and the columns named below.
+The steps work on a table ``clade`` with a row per node and the columns named below.
 """
 
 import math
 
-from ursprache.core.arrays import Floats, Ints
+from ursprache.core.arrays import Bools, Floats, Ints
 from ursprache.core.jit import hot, inline
+from ursprache.phylogeny.constants import Branching
 
-# The sampled languages' mean place is in columns 0 to 2.
-TIPS, SIZE, BRANCH_SIZE, LEVELS, DEPTH, FLOOR, AGE = range(3, 10)
+# Columns 0 to 2 hold the languages' mean place. FLOOR is the oldest date within the node, SCORE its standard
+# normal departure from the model of ages, and AGE is 0 until it is known.
+SIZE, IS_NAMED, FLOOR, SCORE, AGE = range(3, 8)
 COLUMNS = AGE + 1
 
 POOL = 64
@@ -19,14 +21,17 @@ NEAR = (30 / 6371) ** 2
 """A language is no point: 30 km, squared and in radii of the Earth, is added to every squared distance."""
 
 SHORTEST_STEP = 0.005
-"""Keeps every branch above zero where the measures of a clade and its parent are equal."""
+"""Keeps every branch above zero where a clade is as large as its parent."""
+
+FORGETTING = 0.25
+"""A node's score is correlated with its parent's by the ratio of their sizes to this power."""
 
 
 @inline
-def _separation(clade: Floats, one: int, other: int) -> float:
+def _separation(clade: Floats, left: int, right: int) -> float:
     """The mean squared chord between the languages of two clades, which follows from their mean places."""
     cosine = (
-        clade[one, 0] * clade[other, 0] + clade[one, 1] * clade[other, 1] + clade[one, 2] * clade[other, 2]
+        clade[left, 0] * clade[right, 0] + clade[left, 1] * clade[right, 1] + clade[left, 2] * clade[right, 2]
     )
     return float(2 - 2 * cosine + NEAR)
 
@@ -50,8 +55,8 @@ def _choose(odds: Floats, count: int, chance: float) -> tuple[int, int]:
 @hot
 def resolve(
     children: Ints,
-    first: Ints,
-    last: Ints,
+    starts: Ints,
+    tops: Ints,
     closeness: float,
     chance: Floats,
     clade: Floats,
@@ -61,77 +66,100 @@ def resolve(
 ) -> None:
     """Join each polytomy's children in pairs, with odds of their distance to the power of -``closeness``.
 
-    Polytomy ``p`` has the nodes ``children[first[p] : first[p + 1]]``. Its joins make the nodes that end with
-    ``last[p]``, the polytomy's own. ``chance`` holds a uniform draw per node. Writes ``parent`` and what
+    Polytomy ``p`` has the nodes ``children[starts[p] : starts[p + 1]]``. Its joins make the nodes that end with
+    ``tops[p]``, the polytomy's own. ``chance`` holds a uniform draw per node. Writes ``parent`` and what
     depends on the joins in ``clade``; ``pool`` and ``odds`` are scratch.
     """
-    for polytomy in range(len(last)):
-        waiting, end, own = first[polytomy], first[polytomy + 1], last[polytomy]
-        count = stale = 0
-        for node in range(own - max(end - waiting - 2, 0), own + 1):
+    for polytomy in range(len(tops)):
+        waiting, end, top = starts[polytomy], starts[polytomy + 1], tops[polytomy]
+        count = cached = 0
+        for node in range(top - max(end - waiting - 2, 0), top + 1):
             while waiting < end and count < POOL:
                 pool[count] = children[waiting]
                 count += 1
                 waiting += 1
-            one = other = 0
+            left = right = 0
             if count > 2:
-                for row in range(stale, count):
+                for row in range(cached, count):
                     for column in range(row):
                         odds[row, column] = _separation(clade, pool[row], pool[column]) ** (-closeness / 2)
-                one, other = _choose(odds, count, chance[node])
+                left, right = _choose(odds, count, chance[node])
             else:
-                one = count - 1
-            _merge(clade, pool[one], pool[other], node, own)
-            parent[pool[one]] = parent[pool[other]] = node
-            # The joined pair leaves, the others close ranks, and the new lineage comes last.
-            stale = 0
+                left = count - 1
+            _merge(clade, pool[left], pool[right], node, top)
+            parent[pool[left]] = parent[pool[right]] = node
+            # Remove the joined pair from the pool and from the odds, and put the new lineage last.
+            cached = 0
             for row in range(count):
-                if row != one and row != other:
-                    pool[stale] = pool[row]
-                    for column in range(stale):
-                        skip = column + (column >= other)
-                        odds[stale, column] = odds[row, skip + (skip >= one)]
-                    stale += 1
-            pool[stale] = node
-            count = stale + 1
+                if row != left and row != right:
+                    pool[cached] = pool[row]
+                    for column in range(cached):
+                        skip = column + (column >= right)
+                        odds[cached, column] = odds[row, skip + (skip >= left)]
+                    cached += 1
+            pool[cached] = node
+            count = cached + 1
 
 
 @inline
-def _merge(clade: Floats, one: int, other: int, node: int, own: int) -> None:
+def _merge(clade: Floats, left: int, right: int, node: int, top: int) -> None:
     """Describe the parent of two nodes, or of one node given twice."""
-    tips = clade[one, TIPS] + clade[other, TIPS]
+    clade[node, FLOOR] = max(clade[left, FLOOR], clade[right, FLOOR], clade[left, AGE], clade[right, AGE])
+    if node == top:
+        return
+    size = clade[node, SIZE] = clade[left, SIZE] + clade[right, SIZE]
     for axis in range(3):
         clade[node, axis] = (
-            clade[one, axis] * clade[one, TIPS] + clade[other, axis] * clade[other, TIPS]
-        ) / tips
-    clade[node, TIPS] = tips if one != other else tips / 2
-    clade[node, FLOOR] = max(clade[one, FLOOR], clade[other, FLOOR], clade[one, AGE], clade[other, AGE])
-    if node != own:
-        clade[node, SIZE] = clade[node, BRANCH_SIZE] = clade[one, BRANCH_SIZE] + clade[other, BRANCH_SIZE]
-
-
-@inline
-def _log_measure(clade: Floats, node: int, powers: Floats) -> float:
-    """The logarithm of the measure with which a clade's age grows. No clade's is above its parent's."""
-    size = clade[node, SIZE]
-    # A clade that nobody has subdivided has at least the levels of a balanced binary tree.
-    levels = max(clade[node, LEVELS], 1 + math.log2(size))
-    grows = powers[0] * math.log(math.log1p(size)) + powers[1] * math.log(levels)
-    return float(grows - powers[2] * math.log(clade[node, DEPTH]))
+            clade[left, axis] * clade[left, SIZE] + clade[right, axis] * clade[right, SIZE]
+        ) / size
 
 
 @hot
-def date(parent: Ints, tips: int, powers: Floats, scatter: Floats, clade: Floats, time: Floats) -> None:
-    """Give an age to each inner node that has none, from the top down, and write the branches to ``time``.
+def date(parent: Ints, leaves: int, model: Branching, noise: Floats, clade: Floats) -> None:
+    """Give an age to each inner node that has none, from the top down. ``noise`` is standard normal.
 
-    A node lies between its floor, the oldest date within it, and its parent. Its share of that span is the
-    ratio of its measure to the parent's, to the power of the node's ``scatter``.
+    1 / age = 1 / parent's age + growth, as :class:`Branching` states it. That makes the age a share of the
+    parent's, and the share is applied to √(age² - floor²), so that no node is younger than its floor.
     """
-    for node in range(len(parent) - 2, -1, -1):
-        above = parent[node]
-        if node >= tips and clade[node, AGE] == 0:
-            step = _log_measure(clade, above, powers) - _log_measure(clade, node, powers)
-            share = math.exp(-step * scatter[node] - SHORTEST_STEP)
-            floor = clade[node, FLOOR]
-            clade[node, AGE] = floor + (clade[above, AGE] - floor) * share
-        time[node] = clade[above, AGE] - clade[node, AGE]
+    clade[len(parent) - 1, SCORE] = noise[len(parent) - 1]
+    for node in range(len(parent) - 2, leaves - 1, -1):
+        above, size = parent[node], clade[node, SIZE]
+        if clade[node, AGE] > 0:
+            clade[node, SCORE] = noise[node]
+            continue
+        memory = (size / clade[above, SIZE]) ** FORGETTING
+        clade[node, SCORE] = memory * clade[above, SCORE] + math.sqrt(1 - memory**2) * noise[node]
+        growth = model.scale * (size**-model.size - clade[above, SIZE] ** -model.size)
+        growth += model.stem * clade[node, IS_NAMED] * size**-model.size
+        growth *= math.exp(model.scatter * clade[node, SCORE])
+        share = (1 - SHORTEST_STEP) / (1 + growth * clade[above, AGE] / 1000)
+        floor = clade[node, FLOOR]
+        clade[node, AGE] = math.sqrt(floor**2 + (clade[above, AGE] ** 2 - floor**2) * share**2)
+
+
+@hot
+def keep_sampled(
+    parent: Ints, clade: Floats, is_marked: Bools, number: Ints, kept_parent: Ints, kept_time: Floats
+) -> None:
+    """Cut the tree down to the marked nodes and the nodes at which their lines meet, in the same order.
+
+    Writes each node's new ``number``, or -1, and the new tree's parents and times in millennia. Overwrites
+    ``parent``.
+    """
+    for node in range(len(parent)):
+        number[node] = 0
+    kept = 0
+    for node in range(len(parent)):
+        lines = number[node]
+        if (lines or is_marked[node]) and parent[node] >= 0:
+            number[parent[node]] += 1
+        number[node] = kept if lines > 1 or is_marked[node] else -1
+        kept += number[node] >= 0
+    for node in range(len(parent) - 1, -1, -1):
+        if parent[node] >= 0 and number[parent[node]] < 0:
+            parent[node] = parent[parent[node]]
+        if number[node] >= 0 and parent[node] < 0:
+            kept_parent[number[node]] = -1
+        elif number[node] >= 0:
+            kept_parent[number[node]] = number[parent[node]]
+            kept_time[number[node]] = (clade[parent[node], AGE] - clade[node, AGE]) / 1000

@@ -1,166 +1,103 @@
 """Time trees that keep every clade of the classification."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
-from ursprache.core.arrays import Floats, Ints
-from ursprache.core.errors import UrspracheError
+from ursprache.core.arrays import Bools, Floats, Ints
 from ursprache.core.jit import hot
-from ursprache.core.languages import Languages
-from ursprache.phylogeny.ages import PUBLISHED, Age, draw_by_size
-from ursprache.phylogeny.batch import Batch
-from ursprache.phylogeny.classification import Classification
+from ursprache.phylogeny.batch import UNUSED, Batch
+from ursprache.phylogeny.classification import Classification, Node
 from ursprache.phylogeny.constants import Branching
-from ursprache.phylogeny.dated import branching
-from ursprache.phylogeny.dated.branching import AGE, POOL, date, resolve
-
-SHORTEST_TIP = 10.0
-"""The years by which a language is at least younger than the node above it."""
-
-HEADROOM = 0.2
-"""The share of a default age that at least lies above the oldest date within the clade."""
-
-ATTEMPTS = 1000
-"""How often given ages are drawn again before they count as contradicting each other."""
-
-
-def draw_ages(
-    members: Languages,
-    tree: Classification,
-    given: Mapping[str, Age],
-    generator: np.random.Generator,
-    count: int,
-) -> Floats:
-    """Draw the years of the languages, the top and the clades of known age, 0 elsewhere: (count, nodes).
-
-    Given ages hold exactly, on condition that each clade is older than all within it. Published ages and
-    those that follow from a family's size give way to them.
-    """
-    family, tips, top = members.family[0], len(members), len(tree.parent) - 1
-    names = {node: name for node, name in enumerate(tree.name) if node >= tips and name != family}
-    has_own_age = family in given or tree.name[tree.root] not in (*given, *PUBLISHED)
-    names[tree.root] = family if has_own_age else tree.name[tree.root]
-    fixed = {node: given[name] for node, name in names.items() if name in given}
-    usual = {
-        node: PUBLISHED[name].draw(generator, count)
-        for node, name in names.items()
-        if name in PUBLISHED and name not in given and tree.root not in fixed
-    }
-    shift = 0.0
-    if top not in fixed and top not in usual:
-        usual[top], shift = draw_by_size(tree.size[top], generator, count), members.years_ago.min()
-
-    years = np.zeros((count, top + 1))
-    years[:, :tips] = members.years_ago
-    below = _nearest_within(tree.parent, {*fixed, *usual}, members.years_ago)
-    pending = np.arange(count)
-    for _ in range(ATTEMPTS):
-        clash = np.zeros(len(pending), dtype=bool)
-        for node in sorted(below):
-            floor = years[pending[:, None], below[node]].max(axis=1) + SHORTEST_TIP
-            if node in fixed:
-                years[pending, node] = fixed[node].draw(generator, len(pending))
-                if (too_young := years[pending, node] <= floor).any():
-                    clash, culprit = clash | too_young, node
-            else:
-                drawn = usual[node][pending]
-                years[pending, node] = np.maximum(drawn + shift * (node == top), floor + HEADROOM * drawn)
-        if not (pending := pending[clash]).size:
-            return years
-    oldest = below[culprit][int(years[pending[0], below[culprit]].argmax())]
-    raise UrspracheError(
-        f"The age given for {names[culprit]}, about {years[pending[0], culprit]:,.0f} years, is too young "
-        f"for {members.name[oldest] if oldest < tips else names[oldest]} within it, at about "
-        f"{years[pending[0], oldest]:,.0f}. Ages are in years before the present."
-    )
-
-
-def _nearest_within(parent: Ints, dated: set[int], years_ago: Floats) -> dict[int, list[int]]:
-    """For each dated node, list its oldest language and the dated nodes that are next below it."""
-    within: dict[int, list[int]] = {node: [] for node in dated}
-    above = parent.tolist()
-    for node in range(len(above) - 2, -1, -1):
-        if above[node] not in dated:
-            above[node] = above[above[node]]
-    for tip in np.argsort(-years_ago, kind="stable").tolist():
-        within[above[tip]] = within[above[tip]] or [tip]
-    for node in dated - {len(above) - 1}:
-        within[above[node]].append(node)
-    return within
+from ursprache.phylogeny.dated.branching import AGE, COLUMNS, FLOOR, POOL, date, keep_sampled, resolve
+from ursprache.phylogeny.dated.known import SHORTEST_TIP, draw_known
 
 
 def dated_trees(
-    tree: Classification, years: Floats, model: Branching, generator: np.random.Generator
-) -> Batch:
-    """Resolve and date the classification once for each row of ``years``, as :func:`draw_ages` gives them."""
-    degree = np.bincount(tree.parent[:-1], minlength=len(tree.parent))
-    tips = int((degree == 0).sum())
-    made = np.maximum(degree - 1, 1)
-    place = np.cumsum(made) - 1
-    clade = np.zeros((place[-1] + 1, branching.COLUMNS))
-    clade[:tips, :3] = tree.point[:tips]
-    clade[:tips, branching.TIPS] = 1
-    clade[:tips, branching.FLOOR] = years[0, :tips] + SHORTEST_TIP
-    clade[place, branching.SIZE] = tree.size
-    clade[place, branching.BRANCH_SIZE] = tree.branch_size
-    clade[:, branching.LEVELS] = np.repeat(tree.levels, made)
-    clade[:, branching.DEPTH] = np.repeat(tree.depth, made)
+    tree: Classification, model: Branching, generator: np.random.Generator, count: int
+) -> tuple[Batch, dict[str, Ints]]:
+    """Resolve and date the classification ``count`` times, and keep the sampled part.
 
-    batch = Batch.blank(len(years), len(clade))
-    batch.language[:, :tips] = np.arange(tips)
-    ages = np.zeros(batch.time.shape)
-    ages[:, place] = years
+    Ages are drawn from the top down, so a clade without sampled languages need not be resolved: it is a leaf
+    with its size, its place and its oldest date. Also returns the node of each of ``tree.clades`` in each version.
+    """
+    inner = [node for node in reversed(tree.top.subtree()) if node.is_sampled and node.children]
+    leaves = [*tree.tips, *(child for node in inner for child in node.children if not child.is_sampled)]
+    # A node of k children takes k - 1 rows, one for each join, and is itself the last of them.
+    tops = len(leaves) - 1 + np.cumsum([max(len(node.children) - 1, 1) for node in inner])
+    row_of = dict(zip([*leaves, *inner], [*range(len(leaves)), *tops.tolist()], strict=True))
+    clade = np.zeros((tops[-1] + 1, COLUMNS))
+    clade[list(row_of.values()), :FLOOR] = [
+        (*_mean_point(node), node.size, bool(node.name)) for node in row_of
+    ]
+
+    ages = np.zeros((count, len(clade)))
+    for node, years in draw_known(tree.top, model, generator, count).items():
+        row = row_of[next(holder for holder in (node, *node.ancestors()) if holder in row_of)]
+        is_unresolved_clade = bool(node.children) and row < len(leaves)
+        ages[:, row] = np.maximum(ages[:, row], years - SHORTEST_TIP * is_unresolved_clade)
+
+    named = np.array([row_of[node] for node in tree.clades.values()])
+    is_marked = np.arange(len(clade)) < len(tree.tips)
+    is_marked[named] = True
+    batch = Batch.blank(count, len(tree.tips) - 1 + int(is_marked.sum()))
+    batch.parent[:], batch.language[:, : len(tree.tips)] = UNUSED, np.arange(len(tree.tips))
+    number = np.empty(ages.shape, np.int32)
     _sample(
-        place[_children(tree, degree)],
-        np.r_[0, np.cumsum(degree[tips:])],
-        place[tips:],
-        np.array(model),
+        np.concatenate([_by_place([row_of[child] for child in node.children], clade) for node in inner]),
+        np.cumsum([0, *(len(node.children) for node in inner)]),
+        tops,
+        Branching._make(map(float, model)),
         generator.random(ages.shape),
-        generator.standard_exponential(ages.shape) ** model.scatter / math.gamma(1 + model.scatter),
+        generator.standard_normal(ages.shape),
         ages,
-        clade,
-        np.empty(POOL, np.int64),
-        np.empty((POOL, POOL)),
+        is_marked,
+        (clade, np.empty(len(clade), np.int32), np.empty(POOL, np.int64), np.empty((POOL, POOL))),
+        number,
         batch.parent,
         batch.time,
     )
-    root = place[tree.root]
-    batch.parent[:, root], batch.time[:, root] = -1, 0
-    batch.time[:] /= 1000
-    return Batch._make(column[:, : root + 1] for column in batch)
+    return batch, dict(zip(tree.clades, number[:, named].T, strict=True))
 
 
-def _children(tree: Classification, degree: Ints) -> Ints:
-    """List the nodes by parent. Those of a polytomy too large for the pool go by their place on the map."""
-    children = np.argsort(tree.parent[:-1], kind="stable")
-    for node in np.flatnonzero(degree > POOL):
-        from scipy.spatial import KDTree
+def _mean_point(node: Node) -> list[float]:
+    """Average the known places in a clade. A node without any takes the mean of its relatives."""
+    while not node.points[3] and node.parent:
+        node = node.parent
+    *sums, located = node.points.tolist()
+    return [total / (located or 1) for total in sums]
 
-        run = children[degree[:node].sum() :][: degree[node]]
-        run[:] = run[KDTree(tree.point[run], leafsize=1).indices]
-    return children
+
+def _by_place(rows: Sequence[int], clade: Floats) -> Sequence[int]:
+    """Put the children of a polytomy that is too large for the pool in the order of their places on the map."""
+    if len(rows) <= POOL:
+        return rows
+    from scipy.spatial import KDTree
+
+    return [rows[index] for index in KDTree(clade[rows, :3], leafsize=1).indices.tolist()]
 
 
 @hot
 def _sample(
     children: Ints,
-    first: Ints,
-    last: Ints,
-    model: Floats,
+    starts: Ints,
+    tops: Ints,
+    model: Branching,
     chance: Floats,
-    scatter: Floats,
+    noise: Floats,
     ages: Floats,
-    clade: Floats,
-    pool: Ints,
-    odds: Floats,
-    parent: Ints,
-    time: Floats,
+    is_marked: Bools,
+    scratch: tuple[Floats, Ints, Ints, Floats],
+    number: Ints,
+    kept_parent: Ints,
+    kept_time: Floats,
 ) -> None:
-    tips = len(children) + 1 - len(last)
+    clade, parent, pool, odds = scratch
+    leaves = len(children) + 1 - len(tops)
     for version in range(len(ages)):
         for node in range(len(clade)):
-            clade[node, AGE] = ages[version, node]
-        resolve(children, first, last, model[0], chance[version], clade, parent[version], pool, odds)
-        date(parent[version], tips, model[1:], scatter[version], clade, time[version])
+            clade[node, AGE], clade[node, FLOOR] = ages[version, node], ages[version, node] + SHORTEST_TIP
+        parent[len(parent) - 1] = -1
+        resolve(children, starts, tops, model.closeness, chance[version], clade, parent, pool, odds)
+        date(parent, leaves, model, noise[version], clade)
+        keep_sampled(parent, clade, is_marked, number[version], kept_parent[version], kept_time[version])

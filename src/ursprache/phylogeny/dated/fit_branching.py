@@ -1,112 +1,108 @@
-"""Fitting the model of dated trees to reference phylogenies."""
+"""Fitting the model of dated trees to known ages and to reference phylogenies."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
 
 from ursprache.core.arrays import Floats
-from ursprache.core.forest import Forest
 from ursprache.core.languages import Languages
 from ursprache.core.progress import report_progress
-from ursprache.phylogeny.ages import Age
-from ursprache.phylogeny.classification import classify
-from ursprache.phylogeny.comparison import Phylogeny, common_ancestors, pairs, share_of_clades
-from ursprache.phylogeny.constants import Branching
-from ursprache.phylogeny.dated.draw import dated_trees, draw_ages
+from ursprache.formats.languages.glottolog import Glottolog
+from ursprache.formats.languages.placing import Record, place
+from ursprache.phylogeny.ages import GLOBAL_TREE, Estimate
+from ursprache.phylogeny.classification import Classification, classify, languages_by_family
+from ursprache.phylogeny.comparison import Phylogeny, share_of_clades
+from ursprache.phylogeny.constants import Branching, shipped_branching
+from ursprache.phylogeny.dated.draw import dated_trees
 
 CLOSENESSES = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16)
 ENOUGH = 0.9
 """The least closeness with this share of the best gain over chance is taken, to keep the trees varied."""
 
-THINNINGS = (1, 2, 4)
-"""Data sets are sparser than the references, so these are also thinned to a half and a quarter."""
+FEWEST_SUBGROUPS = 5
+"""A family takes part in the fit of ages if it has an age, and so have this many of its subgroups."""
 
-VERSIONS = 16
+QUANTILES = np.array([[0.05], [0.5], [0.95]])
+VERSIONS = 64
 EVALUATIONS = 120
 
 
-def fit_branching(references: Sequence[Phylogeny], sizes: Mapping[str, int], seed: int) -> Branching:
-    """Fit the closeness by shared clades, and then the rest by the dates at which pairs of languages part."""
-    closeness = _fit_closeness(references, sizes, seed)
-    generator = np.random.default_rng(seed)
-    cases = [
-        _Case.thin(languages, tree, THINNINGS[number % len(THINNINGS)], sizes, generator)
-        for languages, trees in references
-        for number, tree in enumerate(trees)
-    ]
-    scores: list[float] = []
-
-    def score(point: Floats) -> float:
-        model = Branching(closeness, *np.abs(point))
-        scores.append(float(np.mean([case.score(model) for case in cases])))
-        report_progress("Fitting the branching model", len(scores), EVALUATIONS)
-        return scores[-1]
-
-    simplex = 0.5 - 0.3 * np.eye(5, 4, k=-1)
-    best = minimize(
-        score, simplex[0], method="Nelder-Mead", options={"initial_simplex": simplex, "maxfev": EVALUATIONS}
-    )
-    return Branching(closeness, *np.abs(best.x).tolist())
-
-
-def _fit_closeness(references: Sequence[Phylogeny], sizes: Mapping[str, int], seed: int) -> float:
-    found = np.zeros(len(CLOSENESSES))
+def fit_closeness(references: Sequence[Phylogeny], glottolog: Glottolog, seed: int) -> float:
+    """Fit how strongly neighbours are joined, by the share of the references' clades that the trees have."""
+    shares = np.zeros(len(CLOSENESSES))
     for languages, trees in references:
-        tree = classify(languages, sizes, ())
-        years = draw_ages(languages, tree, {}, np.random.default_rng(seed), 4 * VERSIONS)
+        tree = classify(languages, glottolog, {}, {})
         for number, closeness in enumerate(CLOSENESSES):
-            batch = dated_trees(tree, years, Branching(closeness, 1, 1, 1, 0), np.random.default_rng(seed))
-            found[number] += share_of_clades(batch.versions(), trees)
-    gain = found - found[0]
+            batch, _ = dated_trees(
+                tree, shipped_branching()._replace(closeness=closeness), np.random.default_rng(seed), VERSIONS
+            )
+            shares[number] += share_of_clades(batch.versions(), trees)
+    gain = shares - shares[0]
     return float(CLOSENESSES[int(np.argmax(gain >= ENOUGH * gain.max()))])
 
 
-@dataclass(frozen=True, eq=False)
-class _Case:
-    """Some languages of one reference tree, and the years at which each pair of them parted."""
+def fit_ages(known: Mapping[str, Estimate], glottolog: Glottolog, closeness: float, seed: int) -> Branching:
+    """Fit the ages of families by regression on their sizes, and those of subgroups given their family's.
 
-    languages: Languages
-    root_age: float
-    parted: Floats
-    sizes: Mapping[str, int]
-    seed: int
+    The second fit minimises the quantile loss of the log ages, at the median and both ends of the 90% interval.
+    A family counts by the square root of its number of dated subgroups.
+    """
+    families = [name for name in languages_by_family(glottolog) if name in known]
+    log_sizes = np.log([glottolog.sizes[name] for name in families])
+    log_ages = np.log([known[name].median for name in families])
+    slope, intercept = np.polyfit(log_sizes, log_ages, 1).tolist()
+    by_size = intercept, slope, float(np.std(log_ages - slope * log_sizes, ddof=2))
 
-    @staticmethod
-    def thin(
-        languages: Languages,
-        tree: Forest,
-        step: int,
-        sizes: Mapping[str, int],
-        generator: np.random.Generator,
-    ) -> "_Case":
-        """Keep a random one in ``step`` of the languages, each with the date that the tree gives it."""
-        rows = generator.permutation(len(languages))[::step]
-        years = 1000 * (tree.heights[0] - tree.depth)[common_ancestors(tree)[np.ix_(rows, rows)]]
-        kept = replace(languages.take(rows), years_ago=years.diagonal().copy())
-        return _Case(kept, 1000 * tree.heights[0], pairs(years), sizes, int(generator.integers(2**32)))
+    cases = []
+    for family in families:
+        above = {
+            clade for language in languages_by_family(glottolog)[family] for clade in language.lineage[1:]
+        }
+        clades = sorted(clade for clade in above & known.keys() if known[clade].source != GLOBAL_TREE)
+        if len(clades) >= FEWEST_SUBGROUPS:
+            tree = classify(
+                sample_of(clades, glottolog), glottolog, {family: known[family]}, {}, with_splits=False
+            )
+            cases.append((tree, clades, np.log([known[clade].median for clade in clades])))
+    scores: list[float] = []
 
-    def score(self, model: Branching) -> float:
-        """Return the model's continuous ranked probability score for the pairs' dates. Lower is better.
+    def model_at(point: Floats) -> Branching:
+        return Branching._make((closeness, *np.abs(point).tolist(), *by_size))
 
-        That is the Brier score of "this pair parted after year t", averaged over t. Each t is weighted by the
-        inverse number of such pairs, or else the many pairs that meet near the root would decide alone.
-        """
-        grid = np.linspace(0, self.root_age, 101)
-        recent = np.searchsorted(np.sort(self.parted), grid) + len(self.languages) / 2
-        scale = np.cumsum(1 / recent) / len(grid)
-        generator = np.random.default_rng(self.seed)
-        tree = classify(self.languages, self.sizes, ())
-        given = {self.languages.family[0]: Age(self.root_age, 0)}
-        batch = dated_trees(
-            tree, draw_ages(self.languages, tree, given, generator, VERSIONS), model, generator
-        )
-        drawn = np.array(
-            [
-                pairs(np.interp(self.root_age - 1000 * version.depth, grid, scale)[common_ancestors(version)])
-                for version in batch.versions()
-            ]
-        )
-        error = np.abs(drawn - np.interp(self.parted, grid, scale)).sum()
-        return float(error - np.abs(drawn - np.roll(drawn, 1, axis=0)).sum() / 2) / VERSIONS
+    def score(point: Floats) -> float:
+        model, total = model_at(point), 0.0
+        for tree, clades, truth in cases:
+            drawn = np.log(clade_years(tree, clades, model, seed, VERSIONS))
+            misses = truth - np.quantile(drawn, QUANTILES[:, 0], axis=0)
+            total += np.maximum(QUANTILES * misses, (QUANTILES - 1) * misses).mean() * np.sqrt(len(clades))
+        scores.append(total)
+        report_progress("Fitting the model of ages", len(scores), EVALUATIONS)
+        return total
+
+    simplex = np.array([0.5, 0.5, 0.5, 0.5]) + 0.3 * np.eye(5, 4, k=-1)
+    best = minimize(
+        score, simplex[0], method="Nelder-Mead", options={"initial_simplex": simplex, "maxfev": EVALUATIONS}
+    )
+    return model_at(best.x)
+
+
+def sample_of(clades: Sequence[str], glottolog: Glottolog) -> Languages:
+    """Return a language from each of the clades, which is enough to give each a node."""
+    languages = (language for family in languages_by_family(glottolog).values() for language in family)
+    member = {clade: language.code for language in languages for clade in language.lineage}
+    return place(
+        [Record(code, glottocode=code) for code in sorted({member[clade] for clade in clades})], glottolog
+    )
+
+
+def clade_years(
+    tree: Classification, clades: Sequence[str], model: Branching, seed: int, count: int
+) -> Floats:
+    """Draw the ages of the named clades, with shape (count, clades)."""
+    batch, nodes = dated_trees(tree, model, np.random.default_rng(seed), count)
+    columns = np.column_stack([nodes[clade] for clade in clades])
+    first_tip = tree.tips[0].age.median if tree.tips[0].age else 0
+    depths = [version.depth for version in batch.versions()]
+    above_tip = [depth[0] - depth[row] for depth, row in zip(depths, columns, strict=True)]
+    return np.asarray(first_tip + 1000 * np.array(above_tip))

@@ -7,7 +7,7 @@ import numpy as np
 from ursprache.core.arrays import Floats
 from ursprache.core.languages import Languages
 from ursprache.core.trait import Trait
-from ursprache.phylogeny.classification import full_paths, shared_start
+from ursprache.phylogeny.classification import lineages, shared_start
 from ursprache.phylogeny.constants import Constants
 
 PARTS = ("geographic", "genetic", "feature")
@@ -48,7 +48,8 @@ def genetic(members: Languages, alpha: float) -> Floats:
 
     Level 1 is the first that divides the languages.
     """
-    paths = full_paths(members)
+    rows = zip(lineages(members), members.glottocode, members.label, strict=True)
+    paths = [(*lineage, f"\0{code or label}") for lineage, code, label in rows]
     start = len(shared_start(paths))
     distance = np.zeros((len(paths), len(paths)))
     for level in range(1, max(map(len, paths)) - start + 1):
