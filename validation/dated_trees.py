@@ -1,8 +1,9 @@
-"""Are dated trees closer than combination trees to published phylogenies that calibration never saw?
+"""Are dated trees closer than combination trees to published phylogenies?
 
 Run as ``python -m validation.dated_trees``. Each generated tree is scored by the correlation of its path
 lengths with the mean of the published trees', and by the share of their clades that it has. The verdict asks
 that dated trees lead in both: in most families, and on average by more than two standard errors.
+The shapes of these phylogenies went into no fit, but many of their dates are among the shipped ages.
 """
 
 import sys

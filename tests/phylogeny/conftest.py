@@ -1,9 +1,21 @@
-"""Made-up languages for the tests of the tree generators."""
+"""Languages for the tests of the tree generators."""
 
 import numpy as np
 import pytest
 
 from ursprache.core.languages import Languages
+from ursprache.formats.languages.glottolog import embedded_glottolog
+from ursprache.formats.languages.placing import Record, identify, place
+
+
+@pytest.fixture(scope="session")
+def real():
+    """Look languages up in Glottolog by name."""
+
+    def real(*names):
+        return place(identify([Record(name) for name in names], embedded_glottolog()), embedded_glottolog())
+
+    return real
 
 
 @pytest.fixture(scope="session")

@@ -12,10 +12,24 @@ from scipy.stats import chisquare
 from ursprache.core.errors import UrspracheError
 from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.comparison import clades, common_ancestors
-from ursprache.phylogeny.constants import Branching
-from ursprache.phylogeny.dated.branching import NEAR, POOL, SHORTEST_STEP
-from ursprache.phylogeny.dated.draw import SHORTEST_TIP
+from ursprache.phylogeny.constants import shipped_branching
+from ursprache.phylogeny.dated.branching import (
+    AGE,
+    COLUMNS,
+    FLOOR,
+    FORGETTING,
+    IS_NAMED,
+    NEAR,
+    POOL,
+    SHORTEST_STEP,
+    SIZE,
+    date,
+    keep_sampled,
+)
+from ursprache.phylogeny.dated.known import SHORTEST_TIP
 from ursprache.phylogeny.generate import generate_trees
+
+MODEL = shipped_branching()
 
 
 def parted(tree):
@@ -59,17 +73,81 @@ def test_every_clade_is_kept_and_languages_end_at_their_dates(make, paths, seed)
 def test_polytomies_are_resolved_by_the_stated_law(make, closeness):
     languages, count = make(*"FFFFF"), 8000
     law = naive_resolutions({frozenset({tip}) for tip in range(5)}, languages.points, closeness)
-    sample = generate_trees(languages, "dated", count, 0, branching=Branching(closeness, 1, 1, 1, 1))
+    sample = generate_trees(languages, "dated", count, 0, branching=MODEL._replace(closeness=closeness))
     seen = Counter(frozenset(clades(tree)) for tree in sample.forests)
     assert chisquare([seen[key] for key in law], [count * chance for chance in law.values()]).pvalue > 1e-4
 
 
-def test_ages_follow_the_stated_formula(make):
-    options = {"ages": {"F": Age(6000, 0)}, "family_sizes": {"F": 7, "A": 4, "X": 3}}
-    model = Branching(0, 0.7, 0.4, 0.2, 0)
-    tree = generate_trees(make("F/A/X", "F/A/X", "F"), "dated", 1, 0, branching=model, **options).forests[0]
-    share = (np.log(4) / np.log(8)) ** 0.7 * ((1 + np.log2(3)) / 4) ** 0.4 / 3**0.2 * np.exp(-SHORTEST_STEP)
-    assert parted(tree)[0, 1] == pytest.approx(SHORTEST_TIP + (6000 - SHORTEST_TIP) * share)
+def random_tree(generator, leaves):
+    """The parents of a tree with nodes of one or two children, children first."""
+    parent, open_nodes = [-1] * leaves, list(range(leaves))
+    while len(open_nodes) > 1:
+        for _ in range(generator.integers(1, 3)):
+            parent[open_nodes.pop(generator.integers(len(open_nodes)))] = len(parent)
+        open_nodes.append(len(parent))
+        parent.append(-1)
+    return np.array(parent, np.int32)
+
+
+def line_up(parent, node):
+    return [node, *line_up(parent, parent[node])] if node >= 0 else []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_dating_agrees_with_its_formula(seed):
+    generator, leaves = np.random.default_rng(seed), 12
+    parent = random_tree(generator, leaves)
+    clade, noise = np.zeros((len(parent), COLUMNS)), generator.standard_normal(len(parent))
+    for leaf in range(leaves):
+        clade[line_up(parent, leaf), SIZE] += generator.integers(1, 9)
+    clade[:, IS_NAMED], clade[:, FLOOR] = generator.integers(2, size=len(parent)), 10
+    clade[line_up(parent, 0), FLOOR] = 900
+    clade[-1, AGE], clade[parent[1], AGE] = 6000, 1000
+    before = clade.copy()
+
+    def age_and_score(node):
+        size, named, floor, known = before[node, [SIZE, IS_NAMED, FLOOR, AGE]]
+        if known:
+            return known, noise[node]
+        (older, score), larger = age_and_score(parent[node]), before[parent[node], SIZE]
+        r = (size / larger) ** FORGETTING
+        score = r * score + np.sqrt(1 - r**2) * noise[node]
+        growth = (MODEL.scale + MODEL.stem * named) / size**MODEL.size - MODEL.scale / larger**MODEL.size
+        free = 1000 / (1000 / older + growth * np.exp(MODEL.scatter * score)) * (1 - SHORTEST_STEP)
+        return np.hypot(floor, np.sqrt(older**2 - floor**2) * free / older), score
+
+    date(parent, leaves, MODEL, noise, clade)
+    np.testing.assert_allclose(
+        clade[leaves:, AGE], [age_and_score(node)[0] for node in range(leaves, len(parent))]
+    )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_cutting_keeps_the_marked_nodes_and_their_common_ancestors(seed):
+    generator = np.random.default_rng(seed)
+    parent = random_tree(generator, 15)
+    marked = generator.choice(len(parent), 5, replace=False)
+    lines = [line_up(parent, node) for node in marked]
+    kept = sorted({min(set(left) & set(right)) for left in lines for right in lines})
+    above = [next((up for up in line_up(parent, node)[1:] if up in kept), None) for node in kept]
+    clade = np.zeros((len(parent), COLUMNS))
+    clade[:, AGE] = 1000 * np.arange(len(parent))
+    number, new_parent, time = np.empty_like(parent), np.empty(len(kept), np.int32), np.zeros(len(kept))
+    keep_sampled(parent.copy(), clade, np.isin(np.arange(len(parent)), marked), number, new_parent, time)
+    assert np.flatnonzero(number >= 0).tolist() == kept
+    assert new_parent.tolist() == [-1 if up is None else kept.index(up) for up in above]
+    assert time.tolist() == [0 if up is None else up - node for node, up in zip(kept, above, strict=True)]
+
+
+def test_every_named_clade_has_a_node_of_its_own_above_just_its_languages(make):
+    languages = make("F/A/X", "F/B", "F/B/Y", "F/B/Y", "G/C", "")
+    sample = generate_trees(languages, "dated", 10, 0)
+    assert sample.clades.keys() == set("FAXBYGC")
+    for number, forest in enumerate(sample.forests):
+        assert len({nodes[number] for nodes in sample.clades.values()}) == len(sample.clades)
+        for name, nodes in sample.clades.items():
+            below = [nodes[number] in line_up(forest.parent, tip) for tip in forest.tips_by_language]
+            assert below == [name in lineage for lineage in languages.lineage]
 
 
 def test_a_polytomy_larger_than_the_pool_still_follows_the_map(make):
@@ -93,11 +171,15 @@ def test_an_unclassified_language_can_join_its_neighbour(make):
 def test_given_clade_ages_hold_and_stay_in_order(make):
     languages = make("F/A/X", "F/A/X", "F/A", "F/B", "F/B")
     ages = {"X": Age(2000, 500), "A": Age(2100, 500), "B": Age(9000, 0)}
-    years = np.array([parted(tree) for tree in generate_trees(languages, "dated", 200, 0, ages=ages).forests])
+    years = np.array(
+        [parted(tree) for tree in generate_trees(languages, "dated", 1000, 0, ages=ages).forests]
+    )
     np.testing.assert_allclose(years[:, 3, 4], 9000)
     assert (years[:, 0, 1] < years[:, 0, 2]).all()
     assert (years[:, 0, 3] > 9000).all()
-    assert (years[:, 0, 1] + years[:, 0, 2]).mean() == pytest.approx(4100, abs=4 * 500 * np.sqrt(2 / 200))
+    for drawn, mean in ((years[:, 0, 1], 2000), (years[:, 0, 2], 2100)):
+        assert drawn.mean() == pytest.approx(mean, abs=4 * 500 / np.sqrt(len(drawn)))
+        assert drawn.std() == pytest.approx(500, rel=4 / np.sqrt(2 * len(drawn)))
 
 
 def test_an_age_that_contradicts_a_date_names_both(make):

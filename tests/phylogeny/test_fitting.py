@@ -7,8 +7,11 @@ import pytest
 from scipy.stats import ks_2samp
 
 from ursprache.core.trait import Trait
+from ursprache.formats.languages.glottolog import embedded_glottolog
+from ursprache.phylogeny.ages import Estimate
+from ursprache.phylogeny.classification import classify, languages_by_family
 from ursprache.phylogeny.comparison import pairs
-from ursprache.phylogeny.constants import Branching
+from ursprache.phylogeny.constants import shipped_branching
 from ursprache.phylogeny.dated import fit_branching
 from ursprache.phylogeny.distances.fit_distances import Reference, correlations, fit_constants, fit_line
 from ursprache.phylogeny.distances.measures import genetic, hamming
@@ -52,13 +55,25 @@ def test_alpha_and_the_mix_are_recovered(languages, features):
     assert constants.mix == pytest.approx((0, 1, 0), abs=0.03)
 
 
-def test_the_branching_fit_tells_planted_models_apart(languages, monkeypatch):
-    monkeypatch.setattr(fit_branching, "EVALUATIONS", 50)
+@pytest.mark.parametrize(("planted", "is_strong"), [(-10, False), (10, True)])
+def test_the_closeness_is_told_from_none(languages, planted, is_strong):
+    trees = generate_trees(
+        languages, "dated", 3, 0, branching=shipped_branching()._replace(closeness=planted)
+    ).forests
+    assert (fit_branching.fit_closeness([(languages, trees)], embedded_glottolog(), 0) > 0) == is_strong
 
-    def refit(model):
-        trees = generate_trees(languages, "dated", 3, 0, branching=model).forests
-        return fit_branching.fit_branching([(languages, trees)], {}, 0)
 
-    deep, shallow = refit(Branching(-10, 0.2, 0.1, 0.1, 0.3)), refit(Branching(10, 1, 1, 0.5, 0.3))
-    assert deep.closeness == 0 < shallow.closeness
-    assert 2 * sum(deep[1:4]) < sum(shallow[1:4])
+@pytest.mark.parametrize("stem", [0.15, 1.5])
+def test_the_fit_of_ages_reproduces_those_of_a_planted_model(stem):
+    glottolog, planted = embedded_glottolog(), shipped_branching()._replace(stem=stem, scatter=0.1)
+    clades = sorted(
+        {clade for language in languages_by_family(glottolog)["Mande"] for clade in language.lineage}
+    )
+    roots = {name: Estimate(*[1500 * glottolog.sizes[name] ** 0.3] * 3) for name in ("Mande", "Dogon", "Kxa")}
+    tree = classify(fit_branching.sample_of(clades, glottolog), glottolog, roots, {})
+    years = fit_branching.clade_years(tree, clades, planted, 1, 1)[0]
+    known = {clade: Estimate(age, age, age) for clade, age in zip(clades, years, strict=True)} | roots
+    fitted = fit_branching.fit_ages(known, glottolog, planted.closeness, 0)
+    assert (np.exp(fitted.family_scale), fitted.family_size) == pytest.approx((1500, 0.3))
+    errors = np.log(np.median(fit_branching.clade_years(tree, clades, fitted, 2, 50), axis=0) / years)
+    assert np.sqrt(np.mean(errors**2)) < planted.scatter

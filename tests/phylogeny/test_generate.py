@@ -9,6 +9,7 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.trait import Trait
 from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.comparison import path_lengths
+from ursprache.phylogeny.constants import shipped_branching
 from ursprache.phylogeny.generate import METHODS, generate_trees
 
 LINEAGES = st.lists(st.lists(st.sampled_from("ABC"), max_size=4).map("/".join), min_size=1, max_size=25)
@@ -27,8 +28,8 @@ def test_every_language_is_one_tip_of_its_family(make, lineages, method, merged,
     codes = [lineage if row % 4 else "" for row, lineage in enumerate(lineages)]
     languages = make(*lineages, glottocode=codes, **({"family": "A"} if merged else {}))
     languages.latitude[:unplaced] = np.nan
-    features, sizes = [feature(np.arange(len(languages)) % 2)], {"A": 50, "B": 7}
-    sample = generate_trees(languages, method, 3, 1, features=features, family_sizes=sizes)
+    features = [feature(np.arange(len(languages)) % 2)]
+    sample = generate_trees(languages, method, 3, 1, features=features)
     assert sample.names == tuple(languages.by_family())
     for forest in sample.forests:
         below = np.flatnonzero(forest.parent >= 0)
@@ -58,7 +59,7 @@ class TestRoots:
     def test_an_isolate_is_one_node_and_a_lone_member_hangs_from_its_ancestor(self, make, method):
         sample = generate_trees(make("F/A", ""), method, 4, 0, ages={"F": Age(3000, 0)})
         assert sample.distinct == (4, 1)
-        assert sample.forests[0].parent.tolist() == [1, -1, -1]
+        assert sample.forests[0].parent.tolist() == [1, 2, -1, -1]
         np.testing.assert_allclose(sample.forests[0].heights, [3, 0])
 
     def test_several_tops_hang_from_one_root_of_the_given_age(self, make, method):
@@ -67,24 +68,23 @@ class TestRoots:
         np.testing.assert_allclose(heights(sample), 17_500)
         assert sample.names == ("Niger-Congo",)
 
-    def test_a_small_part_of_a_family_parts_long_after_the_root(self, make, method):
-        sizes, ages = {"F": 500, "A": 40, "X": 3}, {"F": Age(8000, 0)}
-        sample = generate_trees(make("F/A/X", "F/A/X"), method, 200, 0, ages=ages, family_sizes=sizes)
+    def test_a_small_part_of_a_family_parts_long_after_the_root(self, real, method):
+        sample = generate_trees(real("Czech", "Polish"), method, 50, 0, ages={"Indo-European": Age(8000, 0)})
         np.testing.assert_allclose(heights(sample), 8000)
-        assert np.mean([forest.time[-2] for forest in sample.forests]) > 3
+        assert max(forest.time[:2].max() for forest in sample.forests) < 1.6
 
     def test_a_family_that_is_a_clade_of_another_is_younger_than_it(self, make, method):
         languages = make("Uralic/Finnic", "Uralic/Finnic", family="Finnic")
-        sizes = {"Uralic": 48, "Finnic": 12}
-        assert heights(generate_trees(languages, method, 200, 0, family_sizes=sizes)).mean() < 4500
+        assert heights(generate_trees(languages, method, 200, 0)).mean() < 2500
         sample = generate_trees(languages, method, 3, 0, ages={"Finnic": Age(7000, 0)})
         np.testing.assert_allclose(heights(sample), 7000)
 
-    def test_ages_are_published_or_follow_the_size(self, make, method):
-        published = heights(generate_trees(make("Uralic", "Uralic"), method, 400, 0))
-        assert published.mean() == pytest.approx(5400, abs=4 * 1070 / 20)
-        logs = np.log(heights(generate_trees(make("F", "F"), method, 400, 0, family_sizes={"F": 81})))
-        assert logs.mean() == pytest.approx(7.29 + np.log(3), abs=4 * 0.52 / 20)
+    def test_ages_are_known_or_follow_the_size(self, make, method):
+        known = np.median(heights(generate_trees(make("Uralic", "Uralic"), method, 400, 0)))
+        assert known == pytest.approx(5200, rel=4 * 1.25 * 0.15 / 20)
+        model, logs = shipped_branching(), np.log(heights(generate_trees(make(*"F" * 20), method, 400, 0)))
+        expected = model.family_scale + model.family_size * np.log(20)
+        assert logs.mean() == pytest.approx(expected, abs=4 * model.family_sd / 20)
 
 
 def test_a_mixture_of_ages_has_both_parts():

@@ -1,6 +1,7 @@
 """A family's whole classification as a tree with polytomies, with the sampled languages among its leaves."""
 
 import functools
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -48,7 +49,8 @@ class Node:
     Attributes:
         age: What is known of its age. That of a leaf is when it was spoken.
         size: Its number of languages, sampled or not. The rows of one language share a size of 1.
-        points: The sum of its languages' points on the unit sphere, and last their number.
+        point: Its place, within the unit sphere. A clade's is the mean of its children's, so that a few
+            languages overseas hardly move it.
         is_sampled: Whether it is, or holds, a sampled row.
     """
 
@@ -57,7 +59,7 @@ class Node:
     children: list["Node"] = field(default_factory=list)
     age: Age | Estimate | None = None
     size: float = 1.0
-    points: Floats = field(default_factory=lambda: np.zeros(4))
+    point: Floats | None = None
     is_sampled: bool = False
 
     def add(self, name: str = "", adopting: Sequence["Node"] = ()) -> "Node":
@@ -129,22 +131,14 @@ def classify(
     places = np.array([(one.latitude or "nan", one.longitude or "nan") for one in whole], float).reshape(
         -1, 2
     )
-    for languoid, points in zip(whole, _with_count(sphere_points(*places.T)), strict=True):
+    for languoid, point in zip(whole, _known(sphere_points(*places.T)), strict=True):
         node = node_at((*languoid.lineage, languoid.name))
-        node.points = points
+        node.point = point
         if years := usual_years_ago(languoid.code, glottolog):
             node.age = Estimate(years, years, years)
 
     tips = [node_at(path).add(name) for path, name in zip(paths, members.name, strict=True)]
-    languages = [
-        glottolog.language_of.get(code) or path for code, path in zip(members.glottocode, paths, strict=True)
-    ]
-    varieties = Counter(languages)
-    for tip, language, points, years in zip(
-        tips, languages, _with_count(members.points), members.years_ago.tolist(), strict=True
-    ):
-        tip.is_sampled, tip.size, tip.points = True, 1 / varieties[language], points
-        tip.age = Age(years, 0) if years else None
+    _describe_tips(tips, members, glottolog)
 
     common = shared_start(paths)
     root = common[: common.index(family) + 1] if family in common else shared_start(lineages(members))
@@ -174,9 +168,20 @@ def languages_by_family(glottolog: Glottolog) -> Mapping[str, list[Languoid]]:
     return families
 
 
-def _with_count(points: Floats) -> Floats:
-    """Give each point a fourth coordinate of 1, and make an unknown point all zeros."""
-    return np.asarray(np.nan_to_num(np.c_[points, np.isfinite(points[:, 0])]))
+def _known(points: Floats) -> list[Floats | None]:
+    return [None if math.isnan(point[0]) else point for point in points]
+
+
+def _describe_tips(tips: Sequence[Node], members: Languages, glottolog: Glottolog) -> None:
+    languages = [
+        glottolog.language_of.get(code) or tip.parent
+        for code, tip in zip(members.glottocode, tips, strict=True)
+    ]
+    varieties, points = Counter(languages), _known(members.points)
+    for row, tip in enumerate(tips):
+        tip.is_sampled, tip.size, tip.point = True, 1 / varieties[languages[row]], points[row]
+        if years := float(members.years_ago[row]):
+            tip.age = Age(years, 0)
 
 
 def _date_splits(nodes: Mapping[str, Node], glottolog: Glottolog) -> None:
@@ -217,5 +222,6 @@ def _measure(top: Node) -> None:
     for node in reversed(top.subtree()):
         if children := node.children:
             node.size = sum(child.size for child in children)
-            node.points = sum((child.points for child in children[1:]), children[0].points)
+            if points := [child.point for child in children if child.point is not None]:
+                node.point = sum(points[1:], points[0]) / len(points)
             node.is_sampled = any(child.is_sampled for child in children)

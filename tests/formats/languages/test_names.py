@@ -2,10 +2,10 @@
 
 import pandas as pd
 import pytest
-from ursprache.formats.languages.history import undated_notes
 
 from tests.formats.inputs import notes, refused, study, table
 from ursprache.formats.languages.glottolog import PSEUDO_FAMILIES, embedded_glottolog
+from ursprache.formats.languages.history import undated_notes
 from ursprache.formats.languages.usual_names import ISO_OF_NAME
 
 

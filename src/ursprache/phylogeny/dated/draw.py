@@ -27,9 +27,7 @@ def dated_trees(
     tops = len(leaves) - 1 + np.cumsum([max(len(node.children) - 1, 1) for node in inner])
     row_of = dict(zip([*leaves, *inner], [*range(len(leaves)), *tops.tolist()], strict=True))
     clade = np.zeros((tops[-1] + 1, COLUMNS))
-    clade[list(row_of.values()), :FLOOR] = [
-        (*_mean_point(node), node.size, bool(node.name)) for node in row_of
-    ]
+    clade[list(row_of.values()), :FLOOR] = [(*_point(node), node.size, bool(node.name)) for node in row_of]
 
     ages = np.zeros((count, len(clade)))
     for node, years in draw_known(tree.top, model, generator, count).items():
@@ -60,12 +58,11 @@ def dated_trees(
     return batch, dict(zip(tree.clades, number[:, named].T, strict=True))
 
 
-def _mean_point(node: Node) -> list[float]:
-    """Average the known places in a clade. A node without any takes the mean of its relatives."""
-    while not node.points[3] and node.parent:
+def _point(node: Node) -> list[float]:
+    """Return a node's place, or else that of its nearest relatives."""
+    while node.point is None and node.parent:
         node = node.parent
-    *sums, located = node.points.tolist()
-    return [total / (located or 1) for total in sums]
+    return [0, 0, 0] if node.point is None else list(node.point.tolist())
 
 
 def _by_place(rows: Sequence[int], clade: Floats) -> Sequence[int]:
