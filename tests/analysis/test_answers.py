@@ -13,7 +13,8 @@ from ursprache.analysis.change.dynamics import forecast_draws, long_run, transit
 from ursprache.analysis.checks import prediction
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.messages import thinned
-from ursprache.core.clades import Clade, find_clade, locate_clades
+from ursprache.core.clades import Clade, are_exclusive, find_clade, locate_clades
+from ursprache.core.forest import TreeSample
 from ursprache.models.parts.observations import Known, Observations
 from ursprache.models.workspace import name_values
 
@@ -44,7 +45,8 @@ def test_latest_common_ancestors():
         while forest.parent[path[-1]] >= 0:
             path.append(forest.parent[path[-1]])
     clades = [Clade("", 0, tuple(random.choice(len(paths), 2 + k % 3, replace=False))) for k in range(300)]
-    (nodes,), (exists,) = locate_clades(clades, [forest])
+    (nodes,) = locate_clades(clades, TreeSample((forest,), ("",), (1,), ("",)))
+    exists = are_exclusive(clades, forest, nodes)
     for clade, node, is_clade in zip(clades, nodes, exists, strict=True):
         assert node == min(set.intersection(*(set(paths[row]) for row in clade.rows)))
         assert is_clade == (sum(node in path for path in paths) == len(clade.rows))

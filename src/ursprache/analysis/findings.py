@@ -29,7 +29,7 @@ from ursprache.sampling.evidence import Evidence
 
 @dataclass(frozen=True, eq=False)
 class Ancestor:
-    """A proto-language: the latest common ancestor of some languages, in whatever tree.
+    """A proto-language: the ancestor of a clade, or the latest common ancestor of some languages.
 
     Attributes:
         probabilities: Of each state.

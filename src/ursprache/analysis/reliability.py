@@ -87,9 +87,7 @@ def split_half(
 def _masked(study: Study, rows: Ints, seed: int) -> Study:
     others = ~np.isin(np.arange(len(study.languages)), rows)
     traits = tuple(replace(trait, allowed=trait.allowed | others[:, None]) for trait in study.traits)
-    forest = study.trees.forests[seed % len(study.trees)]
-    trees = replace(study.trees, forests=(forest,), distinct=(1,) * len(forest.roots))
-    return Study(study.languages, traits, trees, study.present)
+    return Study(study.languages, traits, study.trees.only(seed % len(study.trees)), study.present)
 
 
 def _fit_half(model: Model, half: tuple[Study, int]) -> tuple[Floats, pd.DataFrame]:

@@ -139,8 +139,7 @@ class Simulator:
 
     @cached_property
     def _problem(self) -> Problem:
-        one_forest = replace(self.study.trees, forests=self.study.trees.forests[:1])
-        return Problem(self.model, replace(self.study, trees=one_forest), for_questions=True)
+        return Problem(self.model, replace(self.study, trees=self.study.trees.only(0)), for_questions=True)
 
 
 def seeded(seed: int) -> np.random.Generator:

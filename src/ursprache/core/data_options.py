@@ -31,7 +31,7 @@ class DataOptions(Options):
         num_trees: How many trees to use. By default 100, or as many as a file has.
         burn_in: Trees to skip at the start of each file: a number, or below 1 a share.
         thin: After the burn-in, consider only every so-manyth tree.
-        ages: The age in years of a family or clade, as NAME=6000 or NAME=6000+-500.
+        ages: The age in years of a family or clade, as NAME=6000 (exactly) or NAME=6000+-500.
         outgroup: The tips, or the clade, on whose branch to root an undated tree. By default an unrooted tree
             is rooted at its midpoint.
         keep_outgroups: Keep the few tips of a supplied tree that lie outside its family.

@@ -1,7 +1,8 @@
 """Trees as arrays."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -113,16 +114,36 @@ class TreeSample:
     def __len__(self) -> int:
         return len(self.forests)
 
+    def only(self, number: int) -> "TreeSample":
+        """Return a sample of just one of the forests."""
+        clades = {name: nodes[number : number + 1] for name, nodes in self.clades.items()}
+        return replace(self, forests=(self.forests[number],), distinct=(1,) * len(self.names), clades=clades)
+
     @staticmethod
     def join(samples: Sequence["TreeSample"]) -> "TreeSample":
-        """Put samples of different families side by side. Shorter samples repeat."""
+        """Put samples of different families side by side. Shorter samples repeat.
+
+        A name that marks a node in several of them marks none.
+        """
         count = max(map(len, samples))
+        tally = Counter(name for part in samples for name in part.clades)
+        clades: dict[str, Ints] = {}
+        nodes_before = np.zeros(count, np.int32)
+        for part in samples:
+            versions = np.arange(count) % len(part)
+            clades |= {
+                name: nodes_before + nodes[versions]
+                for name, nodes in part.clades.items()
+                if tally[name] == 1
+            }
+            nodes_before += np.array(list(map(len, part.forests)), np.int32)[versions]
         return TreeSample(
             tuple(Forest.join([part.forests[i % len(part)] for part in samples]) for i in range(count)),
             tuple(name for part in samples for name in part.names),
             tuple(number for part in samples for number in part.distinct),
             tuple(origin for part in samples for origin in part.origins),
             all(part.dated for part in samples),
+            clades,
         )
 
 

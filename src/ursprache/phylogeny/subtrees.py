@@ -1,6 +1,7 @@
-"""Pruning and rerooting supplied trees."""
+"""Pruning, rerooting and adding nodes to supplied trees."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,24 +26,39 @@ def prune(tree: Forest, rows: Ints, root: int) -> Forest:
 
     Other nodes that are left with one child go, and their branches join.
     """
+    return prune_keeping(tree, rows, root, np.zeros(0, np.int64))[0]
+
+
+def prune_keeping(tree: Forest, rows: Ints, root: int, nodes: Ints) -> tuple[Forest, Ints]:
+    """Prune, but keep the given nodes if they lead to a tip. Also return their new numbers, or -1."""
     language = np.append(rows, -1).astype(np.int32)[tree.language[: root + 1]]
     parent, time = tree.parent[: root + 1].copy(), tree.time[: root + 1].copy()
-    weight = np.zeros(root + 1, dtype=np.int32)
-    _bypass(parent, time, language, weight)
-    kept = weight > 1
-    number = np.append(np.cumsum(kept) - 1, -1).astype(np.int32)
-    return Forest(number[parent[kept]], time[kept], np.ones(kept.sum()), language[kept])
+    weight, is_marked = np.zeros(root + 1, dtype=np.int32), np.zeros(len(tree), dtype=bool)
+    is_marked[nodes] = True
+    _bypass(parent, time, language, is_marked, weight)
+    kept = np.flatnonzero(weight > 1)
+    number = np.full(len(tree) + 1, -1, dtype=np.int32)
+    number[kept] = np.arange(len(kept))
+    return Forest(number[parent[kept]], time[kept], np.ones(len(kept)), language[kept]), number[nodes]
+
+
+def without_single_children(tree: Forest) -> Forest:
+    """Join the branches above and below each node of one child, but for the root. Their rates are averaged."""
+    rows, root = np.arange(tree.language.max() + 1), len(tree) - 1
+    plain = prune(tree, rows, root)
+    length = prune(replace(tree, time=tree.length), rows, root).time
+    return replace(plain, rate=np.divide(length, plain.time, out=plain.rate, where=plain.time > 0))
 
 
 @hot
-def _bypass(parent: Ints, time: Floats, language: Ints, weight: Ints) -> None:
+def _bypass(parent: Ints, time: Floats, language: Ints, is_marked: Bools, weight: Ints) -> None:
     """Give the nodes to keep a ``weight`` above 1, and link each to the next such node above it.
 
     The weight of a tip that stays is 2, and that of an inner node is the number of its children that have any.
     """
     root = len(parent) - 1
     for node in range(root):
-        if language[node] >= 0:
+        if language[node] >= 0 or (is_marked[node] and weight[node]):
             weight[node] = 2
         if weight[node] and parent[node] <= root:
             weight[parent[node]] += 1
@@ -61,6 +77,30 @@ def with_tips_at(tree: Forest, nodes: Ints, rows: Ints) -> Forest:
     return _reordered(
         np.r_[tree.parent, nodes], np.r_[tree.time, np.zeros(len(nodes))], np.r_[tree.language, rows], order
     )
+
+
+def with_nodes_above(tree: Forest, nodes: Ints, heights: Floats) -> tuple[Forest, Ints, Ints]:
+    """Add a node of one child at each height above the given nodes, on their branches or above the root.
+
+    Returns:
+        The tree, the numbers in it of the old nodes, and those of the new. At no height above an inner node
+        nothing is added, and that node serves.
+    """
+    is_added = (heights > 1e-12) | (tree.language[nodes] >= 0)
+    owner = np.r_[np.arange(len(tree)), nodes[is_added]]
+    height = np.r_[np.zeros(len(tree)), heights[is_added]]
+    order = np.lexsort((height, owner))
+    number = np.argsort(order)
+    owner, height = owner[order], height[order]
+    is_highest = np.diff(owner, append=-1) != 0
+    above = np.append(number[: len(tree)], -1)[tree.parent]
+    parent = np.where(is_highest, above[owner], np.arange(len(order)) + 1)
+    time = np.maximum(np.where(is_highest, tree.time[owner], np.roll(height, -1)) - height, 0)
+    language = np.append(tree.language, np.full(is_added.sum(), -1))[order]
+    added = number[nodes]
+    added[is_added] = number[len(tree) :]
+    split = Forest(parent.astype(np.int32), time, np.ones(len(order)), language.astype(np.int32))
+    return split, number[: len(tree)], added
 
 
 def reroot(tree: Forest, node: int, distance: float) -> Forest:

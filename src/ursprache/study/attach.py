@@ -1,21 +1,24 @@
 """Giving the chosen languages their trees: supplied ones first, and generated ones for the rest."""
 
 import shlex
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from ursprache.core.arrays import Ints
 from ursprache.core.data_options import DEFAULT_TREE_METHOD, DataOptions
 from ursprache.core.errors import UrspracheError, suggest
-from ursprache.core.forest import TreeSample
 from ursprache.core.limits import MAX_TIPS
 from ursprache.core.study import Study
 from ursprache.core.words import counted, fold, listing, split_names
 from ursprache.formats.languages.history import undated_notes
+from ursprache.formats.languages.placing import common_lineage
 from ursprache.formats.loading import no_such_file
 from ursprache.formats.sources.catalog import PHLOREST
-from ursprache.formats.trees.supplied import LONGEST, read_supplied, tree_files_in
+from ursprache.formats.trees.supplied import read_supplied, tree_files_in
 from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.generate import METHODS
 from ursprache.study.account import NO_FAMILY, NO_TIP
@@ -25,7 +28,7 @@ from ursprache.study.selection import Selection
 from ursprache.study.supplied.matching import no_match
 from ursprache.study.supplied.placement import Joined, join
 from ursprache.study.supplied.rooting import is_family
-from ursprache.study.supplied.timing import OLDEST_FAMILY, scaled, separate, years_per_length
+from ursprache.study.supplied.sample import supplied_part
 
 
 def attach_trees(
@@ -57,12 +60,18 @@ def attach_trees(
     joins = _join_files(files, selection, options)
     names = [*(joined.name for joined in joins), *selection.languages.family]
     given = read_ages(options.ages, names, selection.languages)
-    parts = [_timed(joined, given, selection, seed) for joined in joins if len(joined.rows)]
-    reasons = _reasons(selection, joins, method)
+    all_ages = {**(ages or {}), **given}
+    rooted = [joined for joined in joins if len(joined.rows)]
+    others = _rows_to_graft(selection, rooted) if method else [np.zeros(0, dtype=int)] * len(rooted)
+    parts = [
+        supplied_part(joined, rows, selection, options, all_ages, seed)
+        for joined, rows in zip(rooted, others, strict=True)
+    ]
+    _check_ages(parts, rooted, given)
+    reasons = _reasons(selection, joins, parts, method)
     rest = np.array([row for row, reason in reasons.items() if not reason], dtype=int)
     if len(rest):
         languages = selection.languages.take(rest)
-        all_ages = {**(ages or {}), **given}
         sample = generate(languages, selection, method, options, seed, all_ages, features, with_features)
         families = counted(len(sample.names), "family or isolate", "families and isolates")
         summary = f"{len(sample):,} generated ({method}) for {families}"
@@ -71,7 +80,7 @@ def attach_trees(
         )
     if not parts:
         raise _nothing_placed(selection, joins)
-    _check_parts(parts, given, {joined.name for joined in joins}, bool(len(rest)))
+    _check_parts(parts)
     return assemble(selection, parts, joins, reasons)
 
 
@@ -116,39 +125,53 @@ def _join_files(files: Sequence[str], selection: Selection, options: DataOptions
     if idle := [word for word in split_names(options.outgroup, used) if fold(word) not in used]:
         hint = suggest(idle[0], (name for joined in joins for name in joined.supplied.tips.name))
         raise UrspracheError(f"--outgroup {idle[0]!r} names no tip or clade of an undated tree file.{hint}")
-    return joins
+    trees_of_family = Counter(family for joined in joins for family in joined.covers)
+    return [
+        replace(joined, shares_family=any(trees_of_family[name] > 1 for name in joined.covers))
+        for joined in joins
+    ]
 
 
-def _timed(joined: Joined, ages: Mapping[str, Age], selection: Selection, seed: int) -> Part:
-    """Put a supplied tree in millennia, if it has dates or is given an age."""
-    count = len(joined.trees)
-    if joined.name in ages:
-        if joined.ages.min() < 1 / LONGEST:
-            raise UrspracheError(f"{joined.supplied.origin} has no depth, so --ages cannot scale it.")
-        age = ages[joined.name]
-        drawn = (
-            age.draw(np.random.default_rng(seed), count) if count > 1 else np.mean(age.mean, keepdims=True)
-        )
-        factors, is_dated = drawn / 1000 / joined.ages, True
-    else:
-        years = years_per_length(joined)
-        factors, is_dated = np.full(count, years / 1000 if years else 1.0), years is not None
-    trees = scaled(joined.trees, factors)
-    traits = [trait.take(joined.rows) for trait in selection.traits]
-    notes = [*joined.notes, *separate(joined, trees, traits)]
-    origin, available = joined.supplied.origin, joined.supplied.available
-    root_years = np.median(joined.ages * factors) * 1000
-    age_text = f"root {root_years:,.0f} years old" if is_dated else "undated"
-    if is_dated and root_years > OLDEST_FAMILY and len(set(joined.languages.family)) == 1:
-        notes.append(f"Caution: the root of {origin} is older than any language family. Is --unit right?")
-    share = f"{count:,} of {available:,} in " if available > 1 else ""
-    sample = TreeSample(tuple(trees), (joined.name,), (count,), (origin,), is_dated)
-    return Part(joined.rows, joined.languages, sample, f"{joined.name} ({share}{origin}, {age_text})", notes)
+def _rows_to_graft(selection: Selection, joins: Sequence[Joined]) -> list[Ints]:
+    """Give each tree the rows of its families that have no tip.
+
+    Where several trees share a family, each takes only the languages within the smallest clade of its tips.
+    """
+    languages, is_free = selection.languages, np.ones(len(selection.languages), dtype=bool)
+    for joined in joins:
+        is_free[joined.rows] = False
+    chosen = []
+    for joined in joins:
+        clade = common_lineage(filter(None, joined.tips.lineage))
+        fits = [
+            family in joined.covers and (not joined.shares_family or (bool(clade) and clade[-1] in lineage))
+            for family, lineage in zip(languages.family, languages.lineage, strict=True)
+        ]
+        chosen.append(np.flatnonzero(is_free & fits))
+        is_free[chosen[-1]] = False
+    return chosen
 
 
-def _reasons(selection: Selection, joins: Sequence[Joined], method: str) -> dict[int, str]:
-    """Say why each row without a supplied tip is dropped, or nothing if its tree is to be generated."""
-    placed = {row for joined in joins for row in joined.placed}
+def _check_ages(parts: Sequence[Part], joins: Sequence[Joined], ages: Mapping[str, Age]) -> None:
+    """Refuse a given age that a supplied tree contradicts."""
+    for part, joined in zip(parts, joins, strict=True):
+        sample = part.sample
+        for name in sorted(ages.keys() & sample.clades.keys() - {joined.name}):
+            pairs = zip(sample.forests, sample.clades[name], strict=True)
+            years = 1000 * np.median([forest.heights[0] - forest.depth[node] for forest, node in pairs])
+            if not sample.dated or abs(years - np.mean(ages[name].mean)) > 1 + np.max(ages[name].sd or 0):
+                fact = f"makes it {years:,.0f} years old" if sample.dated else "is undated"
+                raise UrspracheError(
+                    f"The age given for {name} cannot hold, since {sample.origins[0]} {fact}. --ages can scale a "
+                    f"supplied tree only by its root, {joined.name}."
+                )
+
+
+def _reasons(
+    selection: Selection, joins: Sequence[Joined], parts: Sequence[Part], method: str
+) -> dict[int, str]:
+    """Say why each row on no supplied tree is dropped, or nothing if its tree is to be generated."""
+    placed = {row for part in parts for row in part.rows.tolist()}
     refused = {row: reason for joined in joins for row, reason in joined.refused.items()}
     covered = {family for joined in joins for family in joined.covers}
     reasons = {}
@@ -175,17 +198,13 @@ def _nothing_placed(selection: Selection, joins: Sequence[Joined]) -> UrspracheE
     )
 
 
-def _check_parts(parts: Sequence[Part], ages: Mapping[str, Age], roots: set[str], generated: bool) -> None:
+def _check_parts(parts: Sequence[Part]) -> None:
     undated = [part.sample for part in parts if not part.sample.dated]
     if undated and len(undated) < len(parts):
         name, origin = undated[0].names[0], undated[0].origins[0]
         raise UrspracheError(
             f"{origin} is undated and the other trees are dated, so they cannot share rates. Give its root "
             f"an age, as in --ages {shlex.quote(f'{name}=5000')}, or its true --unit, or fit it alone."
-        )
-    if not generated and (idle := sorted(ages.keys() - roots)):
-        raise UrspracheError(
-            f"--ages can scale a supplied tree only by its root, {listing(sorted(roots))}, not by {idle[0]}."
         )
     if (tips := sum(len(part.rows) for part in parts)) > MAX_TIPS:
         raise UrspracheError(f"The trees have {tips:,} tips in all, and the limit is {MAX_TIPS:,}.")

@@ -16,17 +16,23 @@ def coded_only(study: Study) -> Study:
     # The last entry of each numbering serves the -1 of inner nodes and of roots.
     row = np.append(np.cumsum(is_coded) - 1, -1).astype(np.int32)
 
-    def cut(forest: Forest) -> Forest:
+    forests, moved = [], []
+    marked = np.array(list(trees.clades.values()), np.int64).reshape(-1, len(trees))
+    for forest, nodes in zip(trees.forests, marked.T, strict=True):
         kept = count_below(forest, is_coded) > 0
-        node = np.append(np.cumsum(kept) - 1, -1).astype(np.int32)
-        return Forest(
-            node[forest.parent[kept]], forest.time[kept], forest.rate[kept], row[forest.language[kept]]
+        node = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
+        forests.append(
+            Forest(
+                node[forest.parent[kept]], forest.time[kept], forest.rate[kept], row[forest.language[kept]]
+            )
         )
-
+        moved.append(node[nodes])
+    clades = zip(trees.clades, np.transpose(moved), strict=True)
     stays = count_below(trees.forests[0], is_coded)[trees.forests[0].roots] > 0
     left = replace(
         trees,
-        forests=tuple(map(cut, trees.forests)),
+        forests=tuple(forests),
+        clades={name: nodes for name, nodes in clades if nodes.min() >= 0},
         names=tuple(compress(trees.names, stays)),
         distinct=tuple(compress(trees.distinct, stays)),
         origins=tuple(compress(trees.origins, stays)),

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from ursprache.core.clades import clade_called
 from ursprache.core.data_options import DEFAULT_NUM_TREES, DataOptions
 from ursprache.core.errors import UrspracheError, suggest
 from ursprache.core.forest import TreeSample
 from ursprache.core.languages import Languages
-from ursprache.core.words import fold
 from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.constants import shipped_constants
 from ursprache.phylogeny.generate import generate_trees
@@ -46,23 +46,25 @@ def generate(
 
 
 def read_ages(texts: Sequence[str], roots: Sequence[str], languages: Languages) -> dict[str, Age]:
-    """Read ``--ages``, whose names must be those of roots or of clades above the languages."""
+    """Read ``--ages``, whose names must be those of roots or of clades above the languages.
+
+    An age without a deviation is exact.
+    """
     if not texts:
         return {}
-    known = {fold(name): name for name in sorted(set(roots).union(*languages.lineage))}
-    known.setdefault("bantu", known.get("narrowbantu", ""))
+    known = sorted(set(roots).union(*languages.lineage))
     ages = {}
     for text in texts:
         if not text or _AGE.sub("", text):
             raise UrspracheError(f"--ages {text!r} should read NAME=6000 or NAME=6000+-500, in years.")
         for name, mean, deviation in _AGE.findall(text):
-            if not known.get(fold(name)):
-                hint = suggest(name, known.values())
+            if not (clade := clade_called(name, known)):
+                hint = suggest(name, known)
                 raise UrspracheError(f"--ages {name.strip()!r} names no family or clade of the data.{hint}")
             years = float(mean.replace(",", ""))
             if not YOUNGEST <= years <= OLDEST:
                 raise UrspracheError(f"--ages takes years, from {YOUNGEST} to {OLDEST:,}, and not {mean}.")
-            ages[known[fold(name)]] = Age(years, float(deviation.replace(",", "")) if deviation else None)
+            ages[clade] = Age(years, float(deviation.replace(",", "") or 0))
     return ages
 
 

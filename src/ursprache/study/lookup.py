@@ -6,16 +6,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ursprache.core.arrays import Bools
+from ursprache.core.clades import USUAL_NAMES
 from ursprache.core.errors import UrspracheError, suggest
 from ursprache.core.words import fold, split_names
 from ursprache.formats.dataset import Dataset
 
-# Clades that everyone calls otherwise than Glottolog does.
-_USUAL_NAMES = {
-    "matacoan": "Mataguayan",
-    "bantu": "Narrow Bantu",
-    "transnewguinea": "Nuclear Trans New Guinea",
-}
 # Glottolog files each creole with its lexifier. These folded names of languages and clades mark them.
 _CREOLE = re.compile(
     "creole|pidgin|kriol|^(circumcaribbeanfrench|papiamento|palenquero|ternatezamboangacavite|tayo"
@@ -46,7 +41,7 @@ class CladeIndex:
         )
         self.aliases = {code: languoid.name for code, languoid in glottolog.languoids.items()}
         self.aliases |= {iso: code for iso, code in glottolog.iso_codes.items() if code in folded}
-        self.aliases |= _USUAL_NAMES
+        self.aliases |= USUAL_NAMES
 
     def chosen(self, texts: Sequence[str]) -> dict[str, str]:
         """Read ``--families`` as the folded name of each clade, with the family that it joins."""

@@ -149,9 +149,8 @@ def test_a_method_builds_the_families_that_files_do_not_touch():
     files = [write("tree.nwk", GERMANIC_TREE)]
     assert used(study(data, trees=files, unit="millennia")) == GERMANIC
     mixed = study(data, trees=[*files, "dated"], unit="millennia", num_trees=3)
-    assert (mixed.trees.origins, mixed.trees.distinct) == (("tree.nwk", "dated"), (1, 3))
-    assert used(mixed) == GERMANIC | {"Finnish": "x", "Hungarian": "y"}
-    assert fates(mixed)["Hindi"].status == "dropped"
+    assert (mixed.trees.origins, mixed.trees.distinct) == (("tree.nwk", "dated"), (3, 3))
+    assert used(mixed) == GERMANIC | {"Finnish": "x", "Hungarian": "y", "Hindi": "x"}
 
 
 def test_two_files_for_one_family_are_refused():

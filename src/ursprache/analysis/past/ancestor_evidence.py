@@ -24,7 +24,7 @@ _SHORTEST_CHAIN = 4
 def is_known(posterior: Posterior, clade: Clade) -> bool:
     """Tell whether ``--known`` has fixed this ancestor, under whatever name."""
     known = [other for other, _ in posterior.model[Observations].known]
-    nodes = locate_clades([clade, *known], posterior.study.trees.forests)[0]
+    nodes = locate_clades([clade, *known], posterior.study.trees)
     return bool((nodes[:, 1:] == nodes[:, :1]).all(axis=0).any())
 
 
@@ -65,7 +65,7 @@ def _without_data(posterior: Posterior, is_sampled: bool) -> Posterior:
 
 def _shares(posterior: Posterior, clade: Clade, draws: Ints) -> tuple[Floats, Floats]:
     """Return each draw's probabilities of the ancestor's states, and its log-likelihood."""
-    nodes = locate_clades([clade], posterior.study.trees.forests)[0]
+    nodes = locate_clades([clade], posterior.study.trees)
     chunks = list(messages(posterior, draws, [clade.tree], nodes))
     return (
         np.nan_to_num(np.concatenate([chunk.posterior[:, 0] for chunk in chunks])),

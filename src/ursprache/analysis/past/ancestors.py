@@ -9,14 +9,14 @@ from ursprache.analysis.change.dynamics import long_run, time_unit
 from ursprache.analysis.intervals import pooled
 from ursprache.analysis.messages import messages, thinned
 from ursprache.core.arrays import Floats, Ints
-from ursprache.core.clades import Clade, locate_clades
+from ursprache.core.clades import Clade, are_exclusive, locate_clades
 from ursprache.models.posterior import Posterior
 from ursprache.models.traits import present_shares
 
 
 def ancestor_states(posterior: Posterior, clades: Sequence[Clade]) -> pd.DataFrame:
     """Return the probability of each state, in columns, at the ancestor of each clade, over draws and trees."""
-    nodes, draws = locate_clades(clades, posterior.study.trees.forests)[0], thinned(posterior)
+    nodes, draws = locate_clades(clades, posterior.study.trees), thinned(posterior)
     chunks = messages(posterior, draws, [clade.tree for clade in clades], nodes)
     shares = sum(chunk.posterior.sum(axis=0) for chunk in chunks) / len(draws)
     names = pd.Index([clade.name for clade in clades], name="ancestor")
@@ -26,7 +26,8 @@ def ancestor_states(posterior: Posterior, clades: Sequence[Clade]) -> pd.DataFra
 def clade_facts(posterior: Posterior, clades: Sequence[Clade]) -> pd.DataFrame:
     """Return each clade's ``languages`` with a value, its mean ``age``, and the ``share_of_trees`` that have it."""
     forests, trees = posterior.study.trees.forests, [clade.tree for clade in clades]
-    nodes, exists = locate_clades(clades, forests)
+    nodes = locate_clades(clades, posterior.study.trees)
+    exists = [are_exclusive(clades, forest, row) for forest, row in zip(forests, nodes, strict=True)]
     ages = np.array([f.heights[trees] - f.depth[row] for f, row in zip(forests, nodes, strict=True)])
     weights, has_value = tree_weights(posterior)[:, trees], posterior.trait.has_value
     columns = {

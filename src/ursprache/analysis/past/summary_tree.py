@@ -1,7 +1,7 @@
 """One tree to stand for a sample: the majority-rule consensus, with the probable states at its nodes.
 
-A node is the latest common ancestor of its languages. Its age and its states are averages over all trees, those
-without the clade too, so they are what ``Findings.ancestor`` gives for the same languages.
+A node is the ancestor of a named clade, or else the latest common ancestor of its languages. Its age and its states
+are averages over all trees, those without the clade too, so they are what ``Findings.ancestor`` gives.
 """
 
 from collections import Counter
@@ -26,7 +26,7 @@ class Node(NamedTuple):
 
     Attributes:
         names: The tree's name at the root, and else the named clades with just these languages, from the highest
-            to the lowest. The node is the ancestor of the lowest, or younger.
+            to the lowest. The node is the ancestor of the lowest.
         rows: All its languages.
         age: The mean, in years if the trees are dated.
         support: The share of trees in which it has no other descendants.
@@ -107,7 +107,10 @@ def _majority_clades(posterior: Posterior, trees: Ints) -> dict[Clade, tuple[str
         if kept[tree, within] <= MOST_CLADES:
             forest = forests[number]
             below = forest.language[path_sums(forest.parent, 1.0 * (np.arange(len(forest)) == node)) > 0]
-            clades[Clade("", tree, tuple(np.sort(below[below >= 0]).tolist()))] = names.get(key, ())
+            named = names.get(key, ())
+            clades[Clade(named[-1] if named else "", tree, tuple(np.sort(below[below >= 0]).tolist()))] = (
+                named
+            )
     return clades
 
 

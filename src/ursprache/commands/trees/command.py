@@ -20,6 +20,7 @@ from ursprache.core.study import Study
 from ursprache.formats.loading import load_dataset
 from ursprache.formats.trees.reader import FORMATS, read_trees
 from ursprache.formats.trees.writer import newick, nexus, tip_labels
+from ursprache.phylogeny.subtrees import without_single_children
 from ursprache.runs.destination import check_file, writing_to
 from ursprache.runs.folder import text_writer
 from ursprache.study.attach import attach_trees
@@ -120,7 +121,7 @@ def tree_lines(study: Study, format: str, families: Sequence[int] = ()) -> Itera
     def named_trees() -> Iterator[tuple[str, str]]:
         for version, forest in enumerate(sample.forests[: max(sample.distinct[k] for k in families)], 1):
             for number in families:
-                tree = forest.tree(number)
+                tree = without_single_children(forest.tree(number))
                 has_rates = format == "nexus" and (tree.rate != 1).any()
                 comments = [f"&rate={rate:.4g}" for rate in tree.rate.tolist()] if has_rates else None
                 (text,) = newick(tree, labels, comments=comments)

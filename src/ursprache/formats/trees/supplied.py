@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlparse
 
 import numpy as np
 
-from ursprache.core.arrays import Bools
+from ursprache.core.arrays import Bools, Ints
 from ursprache.core.data_options import DEFAULT_NUM_TREES, DataOptions
 from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest
@@ -55,7 +55,7 @@ class Supplied:
     trees: Sequence[Forest]
     available: int
     hash: str
-    inner_nodes: Mapping[str, Sequence[int]]
+    inner_nodes: Mapping[str, Ints]
     is_unrooted: bool
     is_guessed: Bools
     family: str = ""
@@ -120,7 +120,7 @@ def _read_file(path: Path, options: DataOptions, glottolog: Glottolog, known: li
         start = _unsettled_start(sample, origin)
         trees, labelled = sample.trees[start:], sample.inner_nodes[start:]
         everywhere = sorted(set(labelled[0]).intersection(*labelled))
-        inner = {label: [nodes[label] for nodes in labelled] for label in everywhere}
+        inner = {label: np.array([nodes[label] for nodes in labelled]) for label in everywhere}
         is_guessed = np.array(
             [not (record.glottocode or glottolog.code_in(record.label)) for record in records]
         )

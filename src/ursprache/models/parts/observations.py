@@ -73,12 +73,11 @@ class Observations(Part):
         """Return the states that each row allows and, for each forest, the row at the node of each known ancestor."""
 
         def tabulate() -> tuple[Bools, list[dict[int, int]]]:
-            forests, allowed = space.study.trees.forests, modelled_trait(space.study).allowed
+            trees, allowed = space.study.trees, modelled_trait(space.study).allowed
             table, by_forest = [np.ones(allowed.shape[1], bool), *allowed], []
             added: dict[bytes, int] = {}
-            for forest, nodes in zip(
-                forests, locate_clades([k.clade for k in self.known], forests)[0], strict=True
-            ):
+            located = locate_clades([known.clade for known in self.known], trees)
+            for forest, nodes in zip(trees.forests, located, strict=True):
                 rows: dict[int, int] = {}
                 for node, known in zip(nodes.tolist(), self.known, strict=True):
                     before = table[rows.get(node, forest.language[node] + 1)]

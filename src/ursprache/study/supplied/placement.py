@@ -15,7 +15,7 @@ from ursprache.core.study import Fate
 from ursprache.core.words import counted, fold, listing, split_names
 from ursprache.formats.languages.placing import Record, common_lineage, identify, place
 from ursprache.formats.trees.supplied import Supplied
-from ursprache.phylogeny.subtrees import ancestor, prune, with_tips_at
+from ursprache.phylogeny.subtrees import ancestor, prune_keeping, with_tips_at
 from ursprache.study.account import NO_ROW
 from ursprache.study.selection import Selection, dropped, values_per_language
 from ursprache.study.supplied.matching import Matches, match
@@ -41,24 +41,32 @@ class Joined:
         name: The name of the root.
         rows: The rows of the selection that have a tip.
         languages: Those rows, with what the tips add to them and with their families on this tree.
-        trees: Pruned. ``Forest.language`` is a position in ``rows``.
-        ages: The height of each root before pruning, in the unit of the file.
+        tips: The tips below the root, with or without a row.
+        used: The position in ``tips`` of each of ``rows``.
+        trees: Cut to those tips.
+        inner_nodes: For each inner label, its node in each of the trees.
+        ages: The height of each root, in the unit of the file.
         placed: For each row, its tip and what matched them.
         refused: Why some other rows have no tip here.
         fits: Whether any tip fits a row of the data, chosen or not.
         shared: How many of its languages are on an earlier tree.
         fates: The tips without a row.
         covers: The families of the data that the tree touches.
+        spans_families: Whether the tree is known to be of several families.
         is_one_family: Whether most tips are known, and all but a stray few of those are of one family.
         outgroups: The words of ``--outgroup`` that rooted it.
         unit: The unit that the user gave for it.
+        shares_family: Whether another tree touches one of its families.
     """
 
     supplied: Supplied
     name: str
     rows: Ints
     languages: Languages
+    tips: Languages
+    used: Ints
     trees: list[Forest]
+    inner_nodes: dict[str, Ints]
     ages: Floats
     placed: dict[int, tuple[str, str]]
     refused: dict[int, str]
@@ -66,10 +74,12 @@ class Joined:
     shared: int
     fates: list[Fate]
     covers: set[str]
+    spans_families: bool
     is_one_family: bool
     outgroups: list[str]
     unit: str
     notes: list[str]
+    shares_family: bool = False
 
     def renamed(self, name: str) -> "Joined":
         """Give the root another name, and with it the family that is named for it."""
@@ -90,7 +100,7 @@ class _Tips(NamedTuple):
 
 
 def join(supplied: Supplied, selection: Selection, taken: Bools, options: DataOptions, unit: str) -> Joined:
-    """Match the rows to the tips, find the root and its name, and prune. ``taken`` rows have another tip."""
+    """Match the rows to the tips, find the root and its name, and cut there. ``taken`` rows have another tip."""
     supplied = _with_inner_languages(with_guesses_checked(supplied, selection.dataset.glottolog), selection)
     tips = _match_tips(supplied.tips, selection)
     labels, row_of = tips.languages.label, tips.matches.row
@@ -116,7 +126,7 @@ def join(supplied: Supplied, selection: Selection, taken: Bools, options: DataOp
         families = tuple(family if is_family(family) else alone for family, alone in pairs)
     else:
         families = (name,) * len(used)
-    trees, ages = _cut(supplied.trees if len(used) else [], inside, is_used)
+    trees, inner_nodes = _cut(supplied, inside) if len(used) else ([], {})
     refused, fates = _leftovers(tips, selection.languages, is_used, is_outgroup)
     notes = list(supplied.notes)
     if stray_names := [tips.languages.name[tip] for tip in np.flatnonzero(is_outgroup)]:
@@ -130,11 +140,15 @@ def join(supplied: Supplied, selection: Selection, taken: Bools, options: DataOp
         name,
         row_of[used],
         replace(languages, family=families),
+        members,
+        np.flatnonzero(is_used[inside]),
         trees,
-        ages,
+        inner_nodes,
+        np.array([tree.depth[tree.tips].max() for tree in trees]),
         placed={int(row_of[tip]): (labels[tip], tips.matches.how[row_of[tip]]) for tip in used},
         refused=refused,
         fits=bool(tips.has_row.any()),
+        spans_families=spans,
         is_one_family=not spans and bool(clade_name(members)) and not options.keep_outgroups,
         outgroups=outgroup_words,
         unit=unit,
@@ -165,7 +179,15 @@ def _with_inner_languages(supplied: Supplied, selection: Selection) -> Supplied:
     ]
     shown = [glottolog.languoids[code_of[label]].name if code_of[label] else label for label in labels]
     note = f"Inner nodes of {supplied.origin} that are languages of the data: {listing(shown)}."
-    return replace(supplied, tips=Languages.join([tips, added]), trees=trees, notes=(*supplied.notes, note))
+    # Each new tip comes just before its node.
+    inner = {label: at + (at >= nodes.T).sum(axis=0) for label, at in supplied.inner_nodes.items()}
+    return replace(
+        supplied,
+        tips=Languages.join([tips, added]),
+        trees=trees,
+        inner_nodes=inner,
+        notes=(*supplied.notes, note),
+    )
 
 
 def _named_outgroup(tips: Languages, texts: Sequence[str]) -> tuple[Bools, list[str]]:
@@ -264,16 +286,18 @@ def _root_name(
     return name if name and not spans else supplied.family or supplied.stem, spans
 
 
-def _cut(trees: Sequence[Forest], inside: Bools, is_used: Bools) -> tuple[list[Forest], Floats]:
-    """Root each tree at the ancestor of the tips ``inside``, and return it pruned, with that root's age."""
-    position = np.where(is_used, np.cumsum(is_used) - 1, -1)
-    counts, is_whole = np.append(inside, False), inside.all()
-    pruned, ages = [], []
-    for tree in trees:
-        root, depth = len(tree) - 1 if is_whole else ancestor(tree, inside), tree.depth
-        pruned.append(prune(tree, position, root))
-        ages.append(depth[counts[tree.language]].max() - depth[root])
-    return pruned, np.array(ages)
+def _cut(supplied: Supplied, inside: Bools) -> tuple[list[Forest], dict[str, Ints]]:
+    """Cut each tree down to the tips ``inside`` and their ancestor, and find the labelled nodes that are left."""
+    if inside.all():
+        return list(supplied.trees), dict(supplied.inner_nodes)
+    position = np.where(inside, np.cumsum(inside) - 1, -1)
+    labelled = np.array(list(supplied.inner_nodes.values()), np.int64).reshape(-1, len(supplied.trees))
+    pairs = zip(supplied.trees, labelled.T, strict=True)
+    trees, nodes = zip(
+        *(prune_keeping(tree, position, ancestor(tree, inside), at) for tree, at in pairs), strict=True
+    )
+    named = zip(supplied.inner_nodes, np.transpose(nodes), strict=True)
+    return list(trees), {label: at for label, at in named if at.min() >= 0}
 
 
 def _leftovers(

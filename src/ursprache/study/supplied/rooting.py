@@ -68,7 +68,9 @@ def rooted(supplied: Supplied, outgroup: Bools, *, is_dated: bool) -> Supplied:
         )
     else:
         return supplied
-    return replace(supplied, trees=trees, notes=(*supplied.notes, note))
+    # Inner labels mean nothing under another root.
+    inner_nodes = supplied.inner_nodes if trees is supplied.trees else {}
+    return replace(supplied, trees=trees, inner_nodes=inner_nodes, notes=(*supplied.notes, note))
 
 
 def named_tips(tips: Languages, word: str) -> Bools:

@@ -9,8 +9,11 @@ from ursprache.core.arrays import Bools, Floats
 from ursprache.core.data_options import UNITS
 from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest
+from ursprache.core.languages import Languages
 from ursprache.core.trait import Trait
 from ursprache.core.words import listing
+from ursprache.formats.trees.supplied import LONGEST
+from ursprache.phylogeny.ages import Age
 from ursprache.phylogeny.subtrees import clashes
 from ursprache.study.supplied.placement import Joined
 
@@ -22,7 +25,19 @@ YOUNGEST, OLDEST_FAMILY, OLDEST = 50, 40_000, 300_000
 REPAIR = 1e-3
 
 
-def years_per_length(joined: Joined) -> float | None:
+def scale_factors(joined: Joined, age: Age | None, seed: int) -> tuple[Floats, bool]:
+    """Return the millennia per unit of length of each tree, by its unit or a given age, and whether it is dated."""
+    count = len(joined.trees)
+    if age is None:
+        years = _years_per_length(joined)
+        return np.full(count, years / 1000 if years else 1.0), years is not None
+    if joined.ages.min() < 1 / LONGEST:
+        raise UrspracheError(f"{joined.supplied.origin} has no depth, so --ages cannot scale it.")
+    drawn = age.draw(np.random.default_rng(seed), count) if count > 1 else np.mean(age.mean)
+    return drawn / 1000 / joined.ages, True
+
+
+def _years_per_length(joined: Joined) -> float | None:
     """Return the years in one unit of a tree's lengths, or None if it is undated.
 
     The user's unit holds for a published dataset only if the one that it states is missing or absurd.
@@ -58,7 +73,9 @@ def scaled(trees: Sequence[Forest], factors: Floats) -> list[Forest]:
     return [replace(tree, time=tree.time * factor) for tree, factor in zip(trees, factors, strict=True)]
 
 
-def separate(joined: Joined, trees: Sequence[Forest], traits: Sequence[Trait]) -> list[str]:
+def separate(
+    origin: str, languages: Languages, trees: Sequence[Forest], traits: Sequence[Trait]
+) -> list[str]:
     """Give some length to zero-length branches between languages that differ, which no model can explain."""
     affected = 0
     groups: set[str] = set()
@@ -67,13 +84,13 @@ def separate(joined: Joined, trees: Sequence[Forest], traits: Sequence[Trait]) -
         affected += bool(clashing)
         for nodes in clashing:
             rows = tree.language[nodes]
-            groups.add(" and ".join(sorted(joined.languages.name[row] for row in rows[rows >= 0])[:4]))
+            groups.add(" and ".join(sorted(languages.name[row] for row in rows[rows >= 0])[:4]))
             tree.time[nodes[rows >= 0]] = REPAIR * (tree.heights[0] or 1)
     if not affected:
         return []
     share = f"{affected:,} of {len(trees):,} trees of " if len(trees) > 1 else ""
     return [
-        f"In {share}{joined.supplied.origin}, {listing(sorted(groups), 3)} differ but are joined by branches of "
+        f"In {share}{origin}, {listing(sorted(groups), 3)} differ but are joined by branches of "
         f"zero length: repaired by giving those branches {REPAIR:.1%} of the tree's height."
     ]
 
