@@ -2,12 +2,13 @@
 
 import hashlib
 import itertools
-import lzma
 import re
 import unicodedata
 import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from ursprache.core.errors import UrspracheError
 
@@ -15,10 +16,7 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u2
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 MAX_BYTES = 1 << 31
-_PIECE = 1 << 20
-
-# What reading raises for a file that is absent, cut short or damaged, packed or not.
-DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_PIECE = 1 << 26
 
 
 def tidy(cell: str) -> str:
@@ -28,37 +26,48 @@ def tidy(cell: str) -> str:
     return " ".join(cell.split())
 
 
-def encoding_of(content: bytes) -> str | None:
-    """Return the codec of text in UTF-8, UTF-16 or Windows-1252, or None for bytes that are no text."""
+def encoding_of(content: bytes) -> str:
+    """Return the codec of text in UTF-8, UTF-16 or Windows-1252. For other bytes it is ``None``, which is no codec."""
     import chardet
 
-    return chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    return str(chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"])
 
 
-def decode(content: bytes, name: str, declared: str | None = None) -> str:
-    """Turn the bytes of the file called ``name`` into text, in the encoding that it declares if it has one."""
-    try:
-        return content.decode(declared or str(encoding_of(content)))
-    # The encoding of a binary file is None, which is no codec.
-    except (LookupError, UnicodeDecodeError):
-        raise UrspracheError(f"{name} is not text that can be read. Save it as text in UTF-8.") from None
-
-
-def read_text(path: Path) -> str:
-    """Read a text file, which may be compressed with gzip, bzip2, xz or Zstandard. Line ends stay."""
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that may be compressed or be alone in a zip archive. Explain any failure to read or decode it."""
     from xopen import xopen
 
     try:
         with xopen(path, "rb", threads=0) as file:
-            # In pieces, since a single read would reserve the whole limit.
-            pieces = iter(lambda: file.read(_PIECE), b"")
-            content = b"".join(itertools.islice(pieces, MAX_BYTES // _PIECE + 1))
-    # Each library that xopen may unpack with has errors of its own.
+            is_archive = file.read(4) == b"PK\x03\x04"
+            file.seek(0)
+            if not is_archive:
+                yield file
+                return
+            archive = zipfile.ZipFile(file)
+            members = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", name)]
+            if len(members) != 1:
+                raise UrspracheError(f"{path.name} holds {len(members)} files. Unpack it, and name one.")
+            yield archive.open(members[0])
+    except UrspracheError:
+        raise
+    except (LookupError, UnicodeError):
+        raise UrspracheError(f"{path.name} is not text that can be read. Save it as text in UTF-8.") from None
+    # Each of the libraries that xopen may choose has errors of its own.
     except Exception as error:
-        raise UrspracheError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
-    if len(content) > MAX_BYTES:
-        raise UrspracheError(f"{path.name} holds more than {MAX_BYTES:,} bytes, which is the limit.")
-    return decode(content, path.name)
+        cause = getattr(error, "strerror", None) or f"it may be cut short or damaged ({error})"
+        raise UrspracheError(f"Cannot read {path}: {cause}.") from None
+
+
+def read_text(path: Path, declared_encoding: str | None = None) -> str:
+    """Read a text file, packed or not. Line ends stay as they are."""
+    with unpacked(path) as file:
+        # In pieces, since a single read would reserve the whole limit.
+        content = b"".join(itertools.islice(iter(lambda: file.read(_PIECE), b""), MAX_BYTES // _PIECE + 1))
+        if len(content) > MAX_BYTES:
+            raise UrspracheError(f"{path.name} holds more than {MAX_BYTES:,} bytes, which is the limit.")
+        return content.decode(declared_encoding or encoding_of(content))
 
 
 def digest(*paths: Path) -> str:

@@ -31,23 +31,23 @@ def read(tmp_path, text, encoding="utf-8"):
     ],
 )
 def test_files_as_people_save_them_give_the_same_pairs(tmp_path, text):
-    assert read(tmp_path, text).pairs == PAIRS
+    assert read(tmp_path, text)[0] == PAIRS
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_other_encodings(tmp_path, encoding):
-    assert read(tmp_path, "82A,83A\n85A,Génitif\n", encoding).pairs == PAIRS
+    assert read(tmp_path, "82A,83A\n85A,Génitif\n", encoding)[0] == PAIRS
 
 
 def test_workbooks_frames_and_lists(tmp_path):
     frame = pd.DataFrame(PAIRS, columns=["first", "second"])
     frame.to_excel(tmp_path / "pairs.xlsx")
     for given in (tmp_path / "pairs.xlsx", frame, PAIRS, iter(PAIRS), ["82A,83A", "85A, 86A"]):
-        assert read_pairs(given, DATASET).pairs == PAIRS
+        assert read_pairs(given, DATASET)[0] == PAIRS
 
 
 def test_what_is_passed_over_is_said(tmp_path):
-    heading, repeat = read(tmp_path, "8ZA,8EA\n82A,83A\n83A,82A\n").notes
+    heading, repeat = read(tmp_path, "8ZA,8EA\n82A,83A\n83A,82A\n")[1]
     assert "8ZA, 8EA" in heading
     assert "1 repeat" in repeat
 

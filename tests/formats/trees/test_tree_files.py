@@ -164,7 +164,7 @@ def test_a_last_tree_that_is_cut_off_anywhere_is_left_out(start):
     for end in range(1, len(line) - 2):
         (trees,) = read_trees(Path(write("run.trees", start + line * 2 + line[:end])))
         assert trees.available == 2
-        assert trees.notes == ["The last tree of run.trees is cut off, and was left out."]
+        assert trees.notes == ("The last tree of run.trees is cut off, and was left out.",)
 
 
 def test_a_cut_leaves_whole_rounds_of_families():

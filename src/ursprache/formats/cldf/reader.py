@@ -14,12 +14,8 @@ from ursprache.formats.cldf.table import Table, term_of
 from ursprache.formats.text import read_text, tidy
 
 # The files of a dataset without metadata.
-FILES = {
-    "ValueTable": "values.csv",
-    "LanguageTable": "languages.csv",
-    "ParameterTable": "parameters.csv",
-    "CodeTable": "codes.csv",
-}
+FILES = {f"{kind}Table": f"{kind.lower()}s.csv" for kind in ("Value", "Language", "Parameter", "Code")}
+_CREDIT = ("dc:bibliographicCitation", "dc:license")
 
 
 @dataclass(frozen=True)
@@ -44,18 +40,18 @@ class Cldf:
     @property
     def citations(self) -> tuple[Citation, ...]:
         """The reference that the dataset asks for, with its licence."""
-        text, licence = (
-            tidy(str(self.metadata.get(key) or "")) for key in ("dc:bibliographicCitation", "dc:license")
-        )
+        text, licence = (tidy(str(self.metadata.get(key) or "")) for key in _CREDIT)
         return (cite_dataset(self.name, text, licence),) if text else ()
 
     def table(self, component: str) -> Table:
         """Return a table that must be there."""
         if component not in self.tables:
-            raise UrspracheError(
-                f"{self.folder} has no {component}, so it is not the kind of dataset needed."
-            )
+            raise UrspracheError(f"{self.folder} has no {component}, so it is another kind of dataset.")
         return self.tables[component]
+
+    def rows(self, component: str, *terms: str) -> list[tuple[str, ...]]:
+        """Read some columns of a table that need not be there."""
+        return self.tables[component].rows(*terms) if component in self.tables else []
 
 
 def open_cldf(path: Path, component: str) -> Cldf:

@@ -12,7 +12,7 @@ from ursprache.formats.text import digest
 from ursprache.formats.trees.newick import parse_newick
 from ursprache.formats.trees.reader import tree_entries
 
-_COLUMNS = ("id", "name", "latitude", "longitude", "ISO639P3code", "Level", "Family_ID", "Language_ID")
+_COLUMNS = ("id", "name", "latitude", "longitude", "iso", "Level", "Family_ID", "Language_ID")
 
 
 def load_glottolog(release: str | None) -> Glottolog:
@@ -27,28 +27,22 @@ def load_glottolog(release: str | None) -> Glottolog:
             f"Give the folder of one, or {', '.join(CLASSIFICATIONS)}."
         )
     table = cldf.table("LanguageTable")
-    rows = {row[0]: row for row in table.rows(*_COLUMNS)}
-    above: dict[str, str] = {}
+    rows = table.rows(*_COLUMNS)
+    names = {code: name.replace(", ", " ") for code, name, *_ in rows}
+    above = {code: language or family for code, *_, family, language in rows}
     for entry in tree_entries(classification):
         parent, _, labels = parse_newick(entry.statement, entry.start, classification.name)
-        above |= {
-            label: labels[node] for label, node in zip(labels, parent.tolist(), strict=True) if node >= 0
-        }
+        above |= {label: labels[node] for label, node in zip(labels[:-1], parent.tolist(), strict=False)}
     languoids, iso_codes, language_of = {}, {}, {}
-    for code, name, latitude, longitude, iso, level, family, language in rows.values():
-        above.setdefault(code, language or family)
+    for code, name, latitude, longitude, iso, level, _, language in rows:
+        clades, clade = {}, above[code]
+        while clade in names and clade not in clades:
+            clades[clade], clade = names[clade], above[clade]
+        languoids[code] = Languoid(code, name, latitude, longitude, ", ".join(reversed(clades.values())))
         if iso:
             iso_codes[iso] = code
         if level != "family":
             language_of[code] = language or code
-        languoids[code] = Languoid(code, name, latitude, longitude, "")
-    for code, languoid in languoids.items():
-        clades: dict[str, str] = {}
-        clade = above[code]
-        while clade in rows and clade not in clades:
-            clades[clade] = languoids[clade].name.replace(", ", " ")
-            clade = above[clade]
-        languoids[code] = languoid._replace(path=", ".join(reversed(clades.values())))
     citation = next(iter(cldf.citations), GLOTTOLOG)
     return Glottolog(
         languoids, iso_codes, language_of, citation, {cldf.name: digest(table.path, classification)}

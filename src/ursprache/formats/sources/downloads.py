@@ -4,13 +4,13 @@ import json
 import os
 import tempfile
 import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ursprache.core.errors import UrspracheError, suggest
 from ursprache.core.progress import report_progress
 from ursprache.formats.sources.catalog import PHLOREST, PHYLOGENIES, Source
-from ursprache.formats.text import DAMAGE
 
 HOST = "https://github.com"
 MAX_BYTES = 4 << 30
@@ -59,7 +59,7 @@ def obtain(source: Source) -> Path:
         unpacked = Path(scratch) / "unpacked"
         try:
             _unpack(_download(url, Path(scratch) / "archive.zip", f"Downloading {source.folder}"), unpacked)
-        except DAMAGE as error:
+        except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
             raise UrspracheError(
                 f"Could not download {source.folder}: {error}. Try again when online, or unpack "
                 f"{HOST}/{path} as {source.folder} and set URSPRACHE_DATA to the folder that holds it."

@@ -1,12 +1,11 @@
 """Turning a column of text into a trait."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ursprache.core.arrays import Ints
 from ursprache.core.errors import UrspracheError
 from ursprache.core.limits import MAX_STATES
 from ursprache.core.trait import Trait
@@ -27,24 +26,25 @@ _DASHES = frozenset("‐‑‒–—−")
 def trait_from_cells(
     key: str,
     name: str,
-    cells: Sequence[str],
-    rows: Ints,
+    cells: Sequence[tuple[int, str]],
     size: int,
     missing: Collection[str] = (),
     declared: Sequence[str] = (),
 ) -> Trait:
-    """Read the values of ``size`` languages, of which language ``rows[i]`` has ``cells[i]``.
+    """Read the values of ``size`` languages from ``cells``, each with the number of its language.
 
     ``A|B`` is either state, and so are two cells of one language that disagree. Spellings that differ only in
     case or a final full stop are one state, named by the commonest. The ``declared`` states come first,
     whether or not any language has them, and are taken exactly as they are. ``missing`` replaces the usual
     marks for no value.
     """
-    tally = Counter(cells)
-    parts = {cell: [cell] if cell in declared else _alternatives(cell) for cell in tally}
+    rows_of = defaultdict(list)
+    for row, cell in cells:
+        rows_of[cell].append(row)
+    parts = {cell: [cell] if cell in declared else _alternatives(cell) for cell in rows_of}
     spellings: Counter[str] = Counter()
-    for cell, count in tally.items():
-        spellings.update(dict.fromkeys(parts[cell], count))
+    for cell, rows in rows_of.items():
+        spellings.update(dict.fromkeys(parts[cell], len(rows)))
     blanks = {"", *(_key(_spelling(mark)) for mark in missing)} if missing else _usual_marks(key, spellings)
     names = {_key(state): state for state in declared}
     for spelling in sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling)):
@@ -58,18 +58,15 @@ def trait_from_cells(
             f"{key} has {len(states):,} states ({listing(states, 3)}), and the limit is {MAX_STATES}. "
             "A trait must be categorical: group its values into a few classes."
         )
-    patterns = np.zeros((len(tally), len(states)), dtype=bool)
-    for pattern, cell in zip(patterns, tally, strict=True):
+    allowed, marks = np.zeros((size, len(states)), dtype=bool), {}
+    for cell, rows in rows_of.items():
         meant = [part if part in declared else names.get(_key(part)) for part in parts[cell] if part]
-        if None not in meant:
-            pattern[[states.index(state) for state in meant]] = True
-    number = {cell: index for index, cell in enumerate(tally)}
-    cell_index, state_index = patterns[np.fromiter(map(number.__getitem__, cells), int, len(cells))].nonzero()
-    allowed = np.zeros((size, len(states)), dtype=bool)
-    allowed[rows[cell_index], state_index] = True
+        if meant and None not in meant:
+            allowed[np.ix_(rows, [states.index(state) for state in meant])] = True
+        else:
+            marks[cell] = len(rows)
     has_value = allowed.any(axis=1)
     allowed[~has_value] = True
-    marks = {cell: count for cell, count in tally.most_common() if not patterns[number[cell]].any()}
     remarks = []
     if "NA" in states and "NA" not in declared and not missing:
         remarks.append(f"NA is a state of {key}, since AN is one. --missing NA makes it no value.")

@@ -11,12 +11,11 @@ from ursprache.formats.languages.glottolog import embedded_glottolog
 from ursprache.formats.tables.cells import MISSING
 from ursprache.formats.tables.lines import (
     Line,
-    as_text,
     filled,
+    lines_of_values,
     read_sheets,
     regular_rows,
     split_text,
-    tidy_lines,
 )
 from ursprache.formats.tables.roles import NAMING_TITLES
 from ursprache.formats.text import tidy
@@ -91,8 +90,7 @@ def grid_from_frame(data: Any) -> Grid:
     if any(frame.index.names) or not (has_labels or pd.api.types.is_integer_dtype(frame.index)):
         titles = [title or "language" for title in frame.index.names]
         frame = frame if set(titles) & set(frame.columns) else frame.reset_index(names=titles)
-    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    lines = tidy_lines(enumerate((list(map(as_text, row)) for row in cells), 1), "The table")
+    lines = lines_of_values(frame.astype(object).where(frame.notna(), None).to_numpy().tolist(), "The table")
     grid = _padded([tidy(str(title)) for title in frame.columns], lines, "The table")
     return grid._replace(is_titled=not isinstance(data, pd.Series))
 

@@ -1,6 +1,5 @@
 """Turning tables of other shapes into one with a row for each language and a column for each trait."""
 
-import math
 import re
 
 from ursprache.core.errors import UrspracheError
@@ -14,7 +13,7 @@ NEXT_VALUE = "\n"
 # Titles of columns that say which feature a row is about, from the most like an ID to the most like a name.
 _FEATURE_TITLES = ("parameterid", "featureid", "id", "parameter", "feature", "variable", "trait", "name")
 _OF_LANGUAGES = frozenset(title for titles in ROLES.values() for title in titles) - {"id"}
-_SHARE = re.compile(r"[01]|[01]?[.,]\d+")
+_SHARE = re.compile(r"[01]|[01]?\.\d+")
 
 
 def one_row_per_language(grid: Grid, name: str, glottolog: Glottolog) -> Grid:
@@ -48,9 +47,8 @@ def _widened(grid: Grid, name: str, feature: int, about_features: list[int], val
     columns = [at for at in positions if at not in (*of_feature, *of_row, value)]
     if not columns:
         raise UrspracheError(f"{name} has features and values, but no column that names their languages.")
-    roles = settle_roles(
-        [grid.header[at] for at in columns], [[cells[at] for at in columns] for _, cells in lines]
-    )
+    header = [grid.header[at] for at in columns]
+    roles = settle_roles(header, [[cells[at] for at in columns] for _, cells in lines])
     kept = [columns[at] for at in sorted(roles.values())]
     languages: dict[tuple[str, ...], tuple[int, dict[str, list[str]]]] = {}
     for number, cells in lines:
@@ -78,15 +76,11 @@ def _transposed(grid: Grid, name: str, languages: list[int], about_features: lis
 
 def _refuse_probabilities(grid: Grid, name: str, columns: list[int]) -> None:
     """Refuse a table with a column for each state, whose rows sum to 1 and hold some fraction."""
-    has_fraction = False
-    for cells in grid.rows:
-        if not all(_SHARE.fullmatch(cells[at]) for at in columns):
-            return
-        shares = [float(cells[at].replace(",", ".")) for at in columns]
-        if not math.isclose(sum(shares), 1, abs_tol=0.02):
-            return
-        has_fraction |= max(shares) < 1
-    if has_fraction and len(columns) > 1:
+    rows = [[cells[at].replace(",", ".") for at in columns] for cells in grid.rows]
+    are_shares = all(
+        all(map(_SHARE.fullmatch, row)) and abs(sum(map(float, row)) - 1) <= 0.02 for row in rows
+    )
+    if are_shares and len(columns) > 1 and any(max(map(float, row)) < 1 for row in rows):
         states = [grid.header[at] for at in columns]
         raise UrspracheError(
             f"{name} seems to give each language's probabilities of {listing(states)}, which cannot be used. "

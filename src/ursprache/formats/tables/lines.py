@@ -36,7 +36,7 @@ def regular_rows(lines: Sequence[Line]) -> int:
 
 
 def split_text(
-    text: str, name: str, score: Callable[[list[Line]], Any] = regular_rows, separators: str = SEPARATORS
+    text: str, name: str, score: Callable[[list[Line]], Any] = regular_rows
 ) -> tuple[list[Line], str]:
     """Split text at the separator whose first rows have the highest score. Return the rows and the separator.
 
@@ -45,12 +45,12 @@ def split_text(
     text_lines = io.StringIO(text, newline=None).readlines()
 
     def rank(separator: str) -> tuple[Any, int]:
-        sample = tidy_lines(itertools.islice(_rows(text_lines, separator), _SAMPLE_ROWS), name)
+        sample = _tidy_lines(itertools.islice(_rows(text_lines, separator), _SAMPLE_ROWS), name)
         return score(sample), -sum(cell.count("(") != cell.count(")") for _, row in sample for cell in row)
 
     try:
-        separator = max(separators, key=rank)
-        lines = tidy_lines(_rows(text_lines, separator, name), name)
+        separator = max(SEPARATORS, key=rank)
+        lines = _tidy_lines(_rows(text_lines, separator, name), name)
     except csv.Error as error:
         raise UrspracheError(f"Cannot read {name}: {error}. Is a quotation mark unclosed?") from None
     is_ragged = len({len(cells) for _, cells in lines}) > 1
@@ -74,7 +74,7 @@ def read_sheets(path: Path, sheet: str | None = None) -> dict[str, list[Line]]:
     titles = [title for title, page in pages.items() if page.sheet_state == "visible"]
     if sheet is not None:
         titles = [choose(sheet, pages, "sheet")]
-    sheets = {title: tidy_lines(enumerate(_sheet_rows(pages[title]), 1), path.name) for title in titles}
+    sheets = {title: lines_of_values(_sheet_rows(pages[title]), path.name) for title in titles}
     if not any(sheets.values()):
         raise UrspracheError(f"{path.name} is empty.")
     return {title: lines for title, lines in sheets.items() if lines}
@@ -84,13 +84,11 @@ def only_sheet(path: Path) -> list[Line]:
     """Return the rows of a workbook for which no option names a sheet."""
     lines, *others = read_sheets(path).values()
     if others:
-        raise UrspracheError(
-            f"{path.name} has several sheets. Save the one that is meant as a file of its own."
-        )
+        raise UrspracheError(f"{path.name} has several sheets. Save the one that is meant by itself.")
     return lines
 
 
-def tidy_lines(rows: Iterable[Line], name: str) -> list[Line]:
+def _tidy_lines(rows: Iterable[Line], name: str) -> list[Line]:
     """Tidy the cells, and leave out empty rows."""
     lines = []
     for number, cells in rows:
@@ -101,16 +99,25 @@ def tidy_lines(rows: Iterable[Line], name: str) -> list[Line]:
     return lines
 
 
-def as_text(value: object) -> str:
-    """Write the value of a cell as people would type it."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else str(value)
+def lines_of_values(rows: Iterable[Iterable[object]], name: str) -> list[Line]:
+    """Number rows of any values, and write the values as people would type them."""
+
+    def as_text(value: object) -> str:
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        return "" if value is None else str(value)
+
+    return _tidy_lines(enumerate((list(map(as_text, row)) for row in rows), 1), name)
 
 
 def filled(cells: Sequence[str]) -> int:
     """Count the cells that are not empty."""
     return sum(map(bool, cells))
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """Split one line into its cells."""
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
 
 
 def _rows(text_lines: Sequence[str], separator: str, name: str = "") -> Iterator[Line]:
@@ -119,18 +126,15 @@ def _rows(text_lines: Sequence[str], separator: str, name: str = "") -> Iterator
     Where such a mark is also closed as CSV demands, either reading may be meant. That is an error in the file
     called ``name``; without a name the separator is only being tried.
     """
-
-    def parse(lines: Iterable[str]) -> tuple[list[str], int]:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        return next(reader), reader.line_num
-
     start = 0
     while start < len(text_lines):
-        cells, height = parse(text_lines[start : start + _MAX_LINES_OF_A_ROW])
+        ahead = text_lines[start : start + _MAX_LINES_OF_A_ROW]
+        reader = csv.reader(ahead, delimiter=separator, skipinitialspace=True)
+        cells, height = next(reader), reader.line_num
         if height > 1:
-            opening, *below = quoted = text_lines[start : start + height]
-            alone, _ = parse(["".join(opening.rsplit('"', 1))])
-            like_rows = sum(len(parse([line])[0]) == len(alone) > 1 for line in below)
+            opening, *below = quoted = ahead[:height]
+            alone = split_line("".join(opening.rsplit('"', 1)), separator)
+            like_rows = sum(len(split_line(line, separator)) == len(alone) > 1 for line in below)
             is_unclosed = "".join(quoted).count('"') % 2 == 1
             if is_unclosed or 2 * like_rows > len(below):
                 if name and not is_unclosed and re.match(r'[^"]*[^"\s,;]"', below[-1]):
@@ -143,7 +147,7 @@ def _rows(text_lines: Sequence[str], separator: str, name: str = "") -> Iterator
         start += height
 
 
-def _sheet_rows(page: Any) -> Iterator[list[str]]:
+def _sheet_rows(page: Any) -> Iterator[list[object]]:
     """Yield a sheet's rows. A cell that is merged downwards counts in each of its rows."""
     repeats = {
         (row, span.min_col): page.cell(span.min_row, span.min_col).value
@@ -155,8 +159,6 @@ def _sheet_rows(page: Any) -> Iterator[list[str]]:
     height, width = (max(axis) for axis in zip((1, 1), *places, strict=True))
     if height > MAX_ROWS or height * width > _MAX_CELLS:
         corner = page.cell(height, width).coordinate
-        raise UrspracheError(
-            f"The sheet {page.title!r} reaches to {corner}. Clear the cells beyond its table."
-        )
+        raise UrspracheError(f"The sheet {page.title!r} reaches to {corner}. Clear all beyond its table.")
     for row, values in enumerate(page.iter_rows(max_row=height, max_col=width, values_only=True), 1):
-        yield [as_text(repeats.get((row, column), value)) for column, value in enumerate(values, 1)]
+        yield [repeats.get((row, column), value) for column, value in enumerate(values, 1)]

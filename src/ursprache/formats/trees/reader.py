@@ -45,7 +45,7 @@ class TreeSet:
         available: How many trees the file has for these tips.
         trees: With times as the file has them, but divided by any clock rate.
         titles: What to call each tree in a message.
-        inner_nodes: For each tree, the node that has each inner label. Numbers are support, and no labels.
+        labelled: For each tree, the node that has each inner label. Numbers are support, and no labels.
         is_unrooted: Whether the file says so.
         starts_chain: Whether the file starts with the first tree of a chain, and none were skipped.
         notes: What was mended or left out.
@@ -55,10 +55,10 @@ class TreeSet:
     available: int
     trees: list[Forest] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
-    inner_nodes: list[dict[str, int]] = field(default_factory=list)
+    labelled: list[dict[str, int]] = field(default_factory=list)
     is_unrooted: bool = False
     starts_chain: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
 
 
 class Entry(NamedTuple):
@@ -121,9 +121,9 @@ def read_trees(path: Path, count: int | None = None, burn_in: float = 0, thin: i
             _add_tree(sets[family], families[family], entry, path.name)
     sets[0].starts_chain = not burn_in and _FIRST_OF_CHAIN.search(kept[0].title) is not None
     if is_cut_off:
-        sets[0].notes.append(f"The last tree of {path.name} is cut off, and was left out.")
+        sets[0].notes += (f"The last tree of {path.name} is cut off, and was left out.",)
     if _CLOCK_RATE.search(kept[0].head):
-        sets[0].notes.append(f"Divided the lengths of each tree of {path.name} by its clock rate.")
+        sets[0].notes += (f"Divided the lengths of each tree of {path.name} by its clock rate.",)
     return sets
 
 
@@ -227,8 +227,8 @@ def _add_tree(sample: TreeSet, positions: Mapping[str, int], entry: Entry, name:
     # MrBayes writes dated trees in substitutions, beside the substitutions per unit of time.
     if (clock_rate := _CLOCK_RATE.search(entry.head)) and float(clock_rate[1]):
         parsed.length[:] /= float(clock_rate[1])
-    has_labels = not sample.inner_nodes or sample.inner_nodes[-1]
-    sample.inner_nodes.append(_labelled_nodes(parsed.labels, ~is_tip) if has_labels else {})
+    has_labels = not sample.labelled or sample.labelled[-1]
+    sample.labelled.append(_labelled_nodes(parsed.labels, ~is_tip) if has_labels else {})
     sample.trees.append(Forest(parsed.parent, parsed.length, np.broadcast_to(1.0, len(language)), language))
     sample.titles.append(title)
     sample.is_unrooted |= _UNROOTED.search(entry.head) is not None

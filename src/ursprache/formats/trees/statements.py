@@ -2,14 +2,12 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from ursprache.core.errors import UrspracheError
-from ursprache.formats.text import encoding_of
+from ursprache.formats.text import encoding_of, unpacked
 
 # The start of a file shows its encoding, since the first tree or the table before it has every label.
 _START_BYTES = 1 << 22
@@ -59,18 +57,10 @@ def split_statements(file: IO[str], name: str) -> Iterator[Statement]:
 
 def read_statements(path: Path) -> Iterator[Statement]:
     """Stream the statements of a file, which may be compressed or be the only file in a zip archive."""
-    try:
-        with _unpacked(path) as file:
-            encoding = encoding_of(file.read(_START_BYTES))
-        with _unpacked(path) as file:
-            yield from split_statements(io.TextIOWrapper(file, str(encoding)), path.name)
-    except (LookupError, UnicodeError):
-        raise UrspracheError(f"{path.name} is not text that can be read. Save it as text in UTF-8.") from None
-    except UrspracheError:
-        raise
-    # Each of the libraries that xopen may choose has errors of its own.
-    except Exception as error:
-        raise UrspracheError(f"Cannot read {path}, which may be cut short or damaged: {error}") from None
+    with unpacked(path) as file:
+        encoding = encoding_of(file.read(_START_BYTES))
+    with unpacked(path) as file:
+        yield from split_statements(io.TextIOWrapper(file, encoding), path.name)
 
 
 def words(text: str) -> list[str]:
@@ -83,22 +73,3 @@ def unquote(word: str) -> str:
     mark = word[:1]
     is_quoted = len(word) > 1 and mark in "'\"" and word[-1] == mark
     return word[1:-1].replace(mark * 2, mark) if is_quoted else word
-
-
-@contextmanager
-def _unpacked(path: Path) -> Iterator[IO[bytes]]:
-    from xopen import xopen
-
-    with xopen(path, "rb", threads=0) as file:
-        is_archive = file.read(4) == b"PK\x03\x04"
-        file.seek(0)
-        if not is_archive:
-            yield file
-            return
-        archive = zipfile.ZipFile(file)
-        members = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", name)]
-        if len(members) != 1:
-            raise UrspracheError(
-                f"{path.name} holds {len(members)} files. Unpack it, and name the tree file."
-            )
-        yield archive.open(members[0])

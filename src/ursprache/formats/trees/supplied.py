@@ -1,6 +1,6 @@
 """Trees that the user supplies: tree files and Phlorest datasets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -20,7 +20,7 @@ from ursprache.formats.languages.placing import Record, identify, place
 from ursprache.formats.sources.catalog import PHLOREST, PHYLOGENIES
 from ursprache.formats.sources.downloads import obtain_phylogeny
 from ursprache.formats.tables.grids import grid_from_text
-from ursprache.formats.tables.reader import read_records
+from ursprache.formats.tables.records import read_records
 from ursprache.formats.tables.roles import find_roles
 from ursprache.formats.text import digest, read_text
 from ursprache.formats.trees.reader import FORMATS, TreeSet, read_trees
@@ -32,19 +32,16 @@ _TAXA = "taxa.csv"
 _UNDATED = ("change", "arbitrary", "none")
 
 
-@dataclass(frozen=True, eq=False)
-class Supplied:
-    """Alternative trees of one set of tips, with no negative or missing lengths.
+@dataclass(eq=False, kw_only=True)
+class Supplied(TreeSet):
+    """Alternative trees of known languages, with no negative or missing lengths.
 
     Attributes:
         origin: The source or file, to show to people.
         stem: The name of the root if nothing gives a better one.
         family: The name of the root that a published dataset gives.
         tips: The languages that ``Forest.language`` counts.
-        trees: With times in the unit of the file.
-        available: How many trees the file has.
         inner_nodes: For each inner label that all the trees have, its node in each of them.
-        is_unrooted: Whether the file says so.
         is_guessed: For each tip, whether only its name tells which language it is.
         unit: The unit that a published dataset states.
     """
@@ -52,15 +49,11 @@ class Supplied:
     origin: str
     stem: str
     tips: Languages
-    trees: Sequence[Forest]
-    available: int
     hash: str
     inner_nodes: Mapping[str, Ints]
-    is_unrooted: bool
     is_guessed: Bools
     family: str = ""
     unit: str = ""
-    notes: tuple[str, ...] = ()
     citations: tuple[Citation, ...] = ()
 
 
@@ -90,14 +83,14 @@ def read_supplied(given: str, options: DataOptions, glottolog: Glottolog) -> lis
     if path.is_dir() or path.suffix == ".json":
         return _read_phlorest(path, options, glottolog)
     if not (taxa := path.with_name(_TAXA)).is_file():
-        return _read_file(path, options, glottolog, [])
+        return list(_read_file(path, options, glottolog, []))
     grid = grid_from_text(read_text(taxa), _TAXA)
     records = read_records(grid.lines, find_roles(grid.header), _TAXA)
     coded = {record.label for record in records if record.glottocode}
-    sets = _read_file(path, options, glottolog, records)
+    sets = list(_read_file(path, options, glottolog, records))
     if count := sum(label in coded for supplied in sets for label in supplied.tips.label):
-        note = f"{_TAXA} gave Glottocodes to {counted(count, 'tip')} of {path.name}."
-        sets[0] = replace(sets[0], notes=(*sets[0].notes, note), hash=digest(path, taxa))
+        sets[0].notes += (f"{_TAXA} gave Glottocodes to {counted(count, 'tip')} of {path.name}.",)
+        sets[0].hash = digest(path, taxa)
     return sets
 
 
@@ -105,47 +98,39 @@ def _without_packing(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _SUFFIXES else path
 
 
-def _read_file(path: Path, options: DataOptions, glottolog: Glottolog, known: list[Record]) -> list[Supplied]:
+def _read_file(
+    path: Path, options: DataOptions, glottolog: Glottolog, known: list[Record]
+) -> Iterator[Supplied]:
     """Read a file of trees, of whose tips the ``known`` records may tell more than their labels do."""
     record_of = {record.label: record._replace(family="") for record in known}
     origin, stem, content = path.name, _without_packing(path).stem, digest(path)
     if stem in ("posterior", "summary"):
         stem = path.resolve().parent.name
         origin = f"{stem}/{origin}"
-    supplied = []
     for sample in read_trees(path, options.num_trees or DEFAULT_NUM_TREES, options.burn_in, options.thin):
         records = [record_of.get(label) or Record(label) for label in sample.labels]
-        tips = place(identify(records, glottolog), glottolog)
         _mend_lengths(sample, origin)
-        start = _unsettled_start(sample, origin)
-        trees, labelled = sample.trees[start:], sample.inner_nodes[start:]
-        everywhere = sorted(set(labelled[0]).intersection(*labelled))
-        inner = {label: np.array([nodes[label] for nodes in labelled]) for label in everywhere}
-        is_guessed = np.array(
-            [not (record.glottocode or glottolog.code_in(record.label)) for record in records]
+        _drop_unsettled_start(sample, origin)
+        everywhere = sorted(set(sample.labelled[0]).intersection(*sample.labelled))
+        is_coded = [bool(record.glottocode or glottolog.code_in(record.label)) for record in records]
+        yield Supplied(
+            **vars(sample),
+            origin=origin,
+            stem=stem,
+            tips=place(identify(records, glottolog), glottolog),
+            hash=content,
+            inner_nodes={
+                label: np.array([nodes[label] for nodes in sample.labelled]) for label in everywhere
+            },
+            is_guessed=~np.array(is_coded),
         )
-        supplied.append(
-            Supplied(
-                origin,
-                stem,
-                tips,
-                trees,
-                sample.available,
-                content,
-                inner,
-                sample.is_unrooted,
-                is_guessed,
-                notes=tuple(sample.notes),
-            )
-        )
-    return supplied
 
 
 def _read_phlorest(path: Path, options: DataOptions, glottolog: Glottolog) -> list[Supplied]:
     """Read the posterior sample if there is one, and else the summary tree."""
     cldf = open_cldf(path, "TreeTable")
-    trees = list(cldf.table("TreeTable").rows("treeType", "mediaReference", "treeBranchLengthUnit"))
-    _, media, unit = max(trees, key=lambda row: row[0] == "sample", default=("", "", ""))
+    trees = cldf.table("TreeTable").rows("mediaReference", "treeType", "treeBranchLengthUnit")
+    media, _, unit = max(trees, key=lambda row: row[1] == "sample", default=("", "", ""))
     urls = [url for key, url in cldf.table("MediaTable").rows("id", "downloadUrl") if key == media]
     file = cldf.folder / unquote(urlparse(urls[0] if urls else "").path).lstrip("/")
     if not file.is_file():
@@ -194,28 +179,26 @@ def _mend_lengths(trees: TreeSet, name: str) -> None:
             mended += int((tree.time < 0).sum())
             tree.time.clip(min=0, out=tree.time)
     if mended:
-        trees.notes.append(
-            f"Set {counted(mended, 'negative branch', 'negative branches')} of {name} to zero."
-        )
+        trees.notes += (f"Set {counted(mended, 'negative branch', 'negative branches')} of {name} to zero.",)
 
 
-def _unsettled_start(sample: TreeSet, name: str) -> int:
-    """Count the trees at the start of a chain that are unlike those of its second half, and say so.
+def _drop_unsettled_start(sample: TreeSet, name: str) -> None:
+    """Drop the trees at the start of a chain that are unlike those of its second half, and say so.
 
     Such a tree's height or total length is more than four standard deviations from their mean.
     """
     if not sample.starts_chain or len(sample.trees) < 10:
-        return 0
+        return
     sizes = np.array([(tree.heights[0], tree.time.sum()) for tree in sample.trees])
     settled = sizes[len(sizes) // 2 :]
     is_usual = (abs(sizes - settled.mean(axis=0)) <= 4 * settled.std(axis=0) + 1e-9 * sizes).all(axis=1)
     start = int(is_usual.argmax())
     done = f"Left out {counted(start, 'early tree')} of an unsettled size. "
-    sample.notes.append(
+    sample.notes += (
         f"{name} starts where its chain does. {done if start else ''}"
-        "If it still holds its burn-in, give --burn-in 0.1 or what the run needs."
+        "If it still holds its burn-in, give --burn-in 0.1 or what the run needs.",
     )
-    return start
+    del sample.trees[:start], sample.titles[:start], sample.labelled[:start]
 
 
 def _branch(tree: Forest, node: int, labels: Sequence[str]) -> str:
