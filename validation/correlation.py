@@ -16,7 +16,7 @@ from functools import partial
 
 import numpy as np
 
-from ursprache.analysis.pairs.origins import replicate
+from ursprache.analysis.pairs.origins import compare_sisters
 from ursprache.analysis.pairs.verdict import STRONG, judge
 from ursprache.commands.correlate.command import correlate_study
 from ursprache.core.data_options import DataOptions
@@ -67,8 +67,8 @@ def run_tests(study, forests, scenario, seeds):
 
 def sisters_allow(pair):
     """Tell whether a strong Bayes factor in the sisters' direction would make a correlation."""
-    found = replicate(pair)
-    origins = round((found.parallel if found.score > 0 else found.crossed).sum())
+    found = compare_sisters(pair)
+    origins = round((found.concordant if found.score > 0 else found.discordant).sum())
     return judge(STRONG, origins, abs(found.score)) == "correlated"
 
 

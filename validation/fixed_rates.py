@@ -29,7 +29,7 @@ def trial(source: Simulator, rate: float, random: np.random.Generator) -> dict[s
         continue
     found = refit(source, made, random)
     holds = ((found.rates["low"] <= rate) & (rate <= found.rates["high"])).to_numpy()
-    return {"holds": holds, "ratio": found.rates["mean"] / rate, "warns": is_saturated(found.posterior)}
+    return {"holds": holds, "ratio": found.rates["mean"] / rate, "warns": is_saturated(found)}
 
 
 def main() -> int:

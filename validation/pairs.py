@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ursprache.analysis.change.dynamics import long_run
+from ursprache.analysis.dynamics import long_run
 from ursprache.analysis.simulation import simulate_states
 from ursprache.core.forest import clade_sums, path_sums
 from ursprache.core.trait import Trait

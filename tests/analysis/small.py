@@ -78,3 +78,7 @@ def naive_below(forest, allowed, rates):
 
 def normalised(weights):
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def belows(found):
+    return [naive_below(forest, found.trait.allowed, RATES) for forest in found.study.trees.forests]

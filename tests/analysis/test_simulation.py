@@ -23,8 +23,7 @@ from tests.analysis.cases import (
     planned,
     rate_table,
 )
-from ursprache.analysis.forests import ForestPicker
-from ursprache.analysis.simulation import Simulator, simulate_states
+from ursprache.analysis.simulation import ForestPicker, Simulator, simulate_states
 from ursprache.cli import main
 from ursprache.core.data_options import DataOptions
 from ursprache.core.forest import Forest

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from tests.formats.inputs import on_tree, refused, study, write
-from ursprache.core.clades import are_exclusive, find_clade, locate_clades
+from tests.naive import random_forest
+from ursprache.core.clades import Clade, are_exclusive, find_clade, locate_clades
+from ursprache.core.forest import TreeSample
 from ursprache.study.coded import coded_only
 
 TREE = "(((English:1,Dutch:1):1.5,(Swedish:1,Danish:1):1.5):3.5,(Irish:3,Welsh:3):3,Polish:6);"
@@ -85,3 +87,18 @@ def test_a_clade_above_the_root_is_not_taken_for_a_younger_one():
         with refused("Indo-European is older than Germanic"):
             find_clade(read, "Indo-European")
     assert ages(on_tree(TREE, data), "Indo-European") == pytest.approx(6)
+
+
+def test_latest_common_ancestors():
+    random = np.random.default_rng(0)
+    forest = random_forest(random, 80)
+    paths = [[tip] for tip in forest.tips]
+    for path in paths:
+        while forest.parent[path[-1]] >= 0:
+            path.append(forest.parent[path[-1]])
+    clades = [Clade("", 0, tuple(random.choice(len(paths), 2 + k % 3, replace=False))) for k in range(300)]
+    (nodes,) = locate_clades(clades, TreeSample((forest,), ("",), (1,), ("",)))
+    exists = are_exclusive(clades, forest, nodes)
+    for clade, node, is_clade in zip(clades, nodes, exists, strict=True):
+        assert node == min(set.intersection(*(set(paths[row]) for row in clade.rows)))
+        assert is_clade == (sum(node in path for path in paths) == len(clade.rows))

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from ursprache.analysis.findings import Findings
@@ -10,8 +11,8 @@ from ursprache.analysis.findings import Findings
 def states_by_family(result: Findings) -> pd.DataFrame:
     """Count each family's languages in each state, in columns. An ambiguous language is split evenly."""
     shares, families = result.trait.shares, result.study.languages.by_family()
-    counts = [shares[rows].sum(axis=0) for rows in families.values()]
-    return pd.DataFrame(counts, pd.Index(list(families), name="family"), list(result.states))
+    counts = np.array([shares[rows].sum(axis=0) for rows in families.values()])
+    return result.by_state(counts, "family", list(families))
 
 
 def information_criterion(result: Findings) -> dict[str, float]:

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.change.dynamics import forecast_draws, time_unit, transition_matrices
+from ursprache.analysis.dynamics import forecast_draws, transition_matrices
 from ursprache.analysis.findings import Findings
+from ursprache.analysis.fitted import time_scale
 from ursprache.analysis.intervals import interval, pooled
 from ursprache.analysis.messages import thinned
 from ursprache.analysis.past.ancestors import reweight_roots, root_likelihoods
 from ursprache.analysis.stability import check_times, long_table
 from ursprache.core.arrays import Floats
 from ursprache.core.errors import UrspracheError
-from ursprache.models.traits import present_shares
 
 _MOST_STEMS = 7000
 """About so many draws times trees are used."""
@@ -47,7 +47,7 @@ def roots_given_ancestor(result: Findings, state: str, ages: Sequence[float] | F
         The ``probability`` of each ``state`` for each ``family``, at each ``age`` of the common ancestor.
     """
     ages, names = check_times(ages), result.study.trees.names
-    source = result.states.index(result.trait.state(state))
+    (source,) = result.state_numbers([state])
     shares = np.full((len(ages), len(names), len(result.states)), np.nan)
     for number, _, stems, likelihoods in _stems(result, ages):
         shares[number] = reweight_roots(likelihoods, stems[:, :, source])
@@ -55,22 +55,23 @@ def roots_given_ancestor(result: Findings, state: str, ages: Sequence[float] | F
 
 
 def _stems(result: Findings, ages: Floats) -> Iterator[tuple[int, float, Floats, Floats]]:
-    """For each age that some draws allow, yield its number, their share, and two arrays by draw and tree.
+    """Yield what each age needs, unless no draw allows it. A stem is the branch from the ancestor to a root.
 
-    These are the transition matrix from the common ancestor to the root, and the likelihood below the root.
+    That is the age's number, the share of draws that allow it, and, by draw and tree, the stem's transition
+    matrix and the likelihood below the root.
     """
     posterior, trees = result.posterior, result.study.trees
     draws = thinned(posterior, max(_MOST_STEMS // len(trees.names), 200))
-    likelihoods, rates = root_likelihoods(posterior, draws), pooled(posterior.rates)[draws]
+    likelihoods, rates = root_likelihoods(posterior, draws), result.rate_draws()[draws]
     by_forest = np.array([forest.heights for forest in trees.forests])
-    heights = np.take_along_axis(by_forest, posterior.choices.reshape(-1, len(trees.names))[draws], axis=0)
+    heights = np.take_along_axis(by_forest, pooled(posterior.choices)[draws], axis=0)
     # A stem's upper part, down to the age of the oldest root, has the same matrix for all trees.
-    reached = heights.max(axis=1)
-    stems = transition_matrices(rates[:, None] * (reached[:, None] - heights)[..., None, None], 1.0)
-    for number, age in enumerate(ages / time_unit(posterior)[1]):
-        if (fits := reached <= age).any():
-            shared = transition_matrices(rates[fits] * (age - reached[fits])[:, None, None], 1.0)
-            yield number, float(fits.mean()), shared[:, None] @ stems[fits], likelihoods[fits]
+    oldest = heights.max(axis=1)
+    stems = transition_matrices(rates[:, None] * (oldest[:, None] - heights)[..., None, None], 1.0)
+    for number, age in enumerate(ages / time_scale(result.study)):
+        if (is_older := oldest <= age).any():
+            upper = transition_matrices(rates[is_older] * (age - oldest[is_older])[:, None, None], 1.0)
+            yield number, float(is_older.mean()), upper[:, None] @ stems[is_older], likelihoods[is_older]
 
 
 def overtaking(result: Findings, state: str, rival: str, horizon: float) -> dict[str, float]:
@@ -82,13 +83,11 @@ def overtaking(result: Findings, state: str, rival: str, horizon: float) -> dict
     """
     if not 0 < horizon < np.inf:
         raise UrspracheError(f"The horizon must be a time above 0, not {horizon}.")
-    posterior = result.posterior
-    first, second = (result.states.index(result.trait.state(word)) for word in (state, rival))
-    rates, today = pooled(posterior.rates)[thinned(posterior, 1000)], present_shares(result.study)
-    shares = forecast_draws(rates, today, horizon / time_unit(posterior)[1], _STEPS)
-    lead = shares[..., first] - shares[..., second]
+    number, rival_number = result.state_numbers([state, rival])
+    shares = forecast_draws(result.rate_draws(1000), result.today, horizon / time_scale(result.study), _STEPS)
+    lead = shares[..., number] - shares[..., rival_number]
     times = _crossing(np.vstack([lead, lead.mean(axis=0)])) * horizon / _STEPS
-    spread = {name: float(value) for name, value in interval(times[:-1], "median").items()}
+    spread = interval(times[:-1], "median")
     return {"probability": float(np.isfinite(times[:-1]).mean()), **spread, "mean_curves": float(times[-1])}
 
 

@@ -1,28 +1,33 @@
 """Summaries of draws."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ursprache.core.arrays import Floats
 
 WIDTH = 0.95
 """Every interval is the central one that holds this much of the posterior."""
+TAILS = (1 - WIDTH) / 2, (1 + WIDTH) / 2
 
 
-def pooled(draws: Floats) -> Floats:
+def pooled(draws: NDArray[Any]) -> NDArray[Any]:
     """Join the leading axes of chains and draws."""
     return draws.reshape(draws.shape[0] * draws.shape[1], *draws.shape[2:])
 
 
-def interval(draws: Floats, centre: str = "mean") -> dict[str, Floats]:
-    """Return the ``mean`` or the ``median``, and ``low`` and ``high``, along the first axis."""
-    low, median, high = np.quantile(draws, [(1 - WIDTH) / 2, 0.5, (1 + WIDTH) / 2], axis=0, method="nearest")
+def interval(draws: Floats, centre: str = "mean") -> dict[str, Any]:
+    """Return the ``mean`` or the ``median``, ``low`` and ``high`` along the first axis: of a vector, as floats."""
+    median, low, high = np.quantile(draws, [0.5, *TAILS], axis=0, method="nearest")
     middle = median if centre == "median" else draws.mean(axis=0, dtype=float)
-    return {centre: middle, "low": low.astype(float), "high": high.astype(float)}
+    summary = {centre: middle, "low": low.astype(float), "high": high.astype(float)}
+    return summary if draws.ndim > 1 else {name: float(value) for name, value in summary.items()}
 
 
-def share_above(first: Floats, second: Floats) -> Floats:
-    """Return the probability that ``first`` exceeds ``second``, along the first axis. Ties count half."""
-    return np.asarray(((first > second) + 0.5 * (first == second)).mean(axis=0))
+def share_above(draws: Floats, rival: Floats) -> Floats:
+    """Return the probability that ``draws`` exceed ``rival``, along the first axis. Ties count half."""
+    return np.asarray(((draws > rival) + 0.5 * (draws == rival)).mean(axis=0))
 
 
 def share_largest(draws: Floats) -> Floats:

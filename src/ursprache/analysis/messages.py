@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ursprache.analysis.intervals import pooled
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.jit import copy, hot
 from ursprache.kernels.chain.pruning import Buffers
@@ -19,7 +20,7 @@ _CHUNK = 1_000_000
 
 
 class Messages(NamedTuple):
-    """What the kernel found under some draws, which run along the first axis. Hidden classes are summed out.
+    """The kernel's results under some draws, which run along the first axis. Hidden classes are summed out.
 
     Attributes:
         log_likelihood: Of each tree.
@@ -71,10 +72,8 @@ def messages(
         predicts: Whether the languages' predictions are wanted.
     """
     space, states = posterior.problem.workspace(), len(posterior.model.states)
-    steps = [
-        *space.to_inputs.forward,
-        *(space.likelihood_gradient if len(trees) or predicts else space.likelihood),
-    ]
+    pruning = space.likelihood_gradient if len(trees) or predicts else space.likelihood
+    steps = [*space.to_inputs.forward, *pruning]
     if predicts:
         # The likelihood is linear in a language's evidence, so its gradient there is that language's prediction.
         steps = [*space.clearing, *steps, *space.to_inputs.backward]
@@ -84,27 +83,24 @@ def messages(
         program(steps), space.values.value, space.choice, space.log_likelihoods, buffers, observed, size
     )
 
-    tree_of_node = np.array(trees, np.int64)
+    tree_of = np.array(trees, np.int64)
     nodes = np.zeros((len(posterior.study.trees), 0), np.int64) if nodes is None else nodes
-    places = np.array(
-        [place[row] for place, row in zip(node_places(space, posterior.model), nodes, strict=True)]
-    )
-    places = places + buffers.offset[tree_of_node]
-    flat, choices = (part.reshape(-1, part.shape[-1]) for part in (posterior.flat, posterior.choices))
+    by_forest = zip(node_places(space, posterior.model), nodes, strict=True)
+    places = np.array([place[row] for place, row in by_forest]) + buffers.offset[tree_of]
+    flat, choices = pooled(posterior.flat), pooled(posterior.choices)
     counts = len(trees), len(trees), len(posterior.study.languages) if predicts else 0
     chunk_size = max(_CHUNK // (sum(counts) * states + flat.shape[1] + choices.shape[1]), 1)
     for start in range(0, len(draws), chunk_size):
         chunk = draws[start : start + chunk_size]
         vectors = (np.zeros((len(chunk), count, states)) for count in counts)
         result = Messages(np.zeros((len(chunk), choices.shape[1])), *vectors)
-        _gather(
-            model, flat[chunk].astype(float), choices[chunk].astype(np.int64), tree_of_node, places, result
-        )
+        _gather(model, flat[chunk].astype(float), choices[chunk].astype(np.int64), tree_of, places, result)
         yield result
 
 
 @hot
 def _gather(model: _Model, flat: Floats, choices: Ints, trees: Ints, places: Ints, result: Messages) -> None:
+    """Run the model under each draw, and copy what was asked for into ``result``."""
     states = result.posterior.shape[2]
     for draw in range(len(flat)):
         copy(flat[draw], model.values)

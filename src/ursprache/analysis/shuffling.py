@@ -1,6 +1,9 @@
 """What is left of a trait's pattern when its values are shuffled among the languages."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -33,8 +36,8 @@ class Signal(NamedTuple):
 
 
 def shuffle_tips(study: Study, seed: int = 1, *, within_families: bool = True) -> Study:
-    """Return the study with its values dealt out anew among the languages that have one."""
-    order = _deal(_pools(study, within_families), len(study.languages), np.random.default_rng(seed))
+    """Return the study with its values permuted among the languages that have one."""
+    order = next(_permutations(study, seed, within_families))
     return replace(study, traits=tuple(trait.take(order) for trait in study.traits))
 
 
@@ -49,19 +52,15 @@ def phylogenetic_signal(
         seed: For the shuffles.
         within_families: Keep each family's values in that family, so that only its subgroups count as signal.
     """
-    if shuffles < 1:
-        raise UrspracheError(f"The number of shuffles must be 1 or more, not {shuffles}.")
-    allowed, pools = modelled_trait(study).allowed, _pools(study, within_families)
-    forests, random = study.trees.forests, np.random.default_rng(seed)
-    forests = forests[:: -(-len(forests) // MOST_FORESTS)]
+    check_count(shuffles, "shuffles")
+    allowed, forests = modelled_trait(study).allowed, study.trees.forests
+    forests = forests[:: math.ceil(len(forests) / MOST_FORESTS)]
 
     def changes(values: Bools) -> float:
-        return sum(fewest_changes(forest.parent, forest.language, values) for forest in forests) / len(
-            forests
-        )
+        return fmean(fewest_changes(forest.parent, forest.language, values) for forest in forests)
 
-    observed = changes(allowed)
-    null = np.array([changes(allowed[_deal(pools, len(allowed), random)]) for _ in range(shuffles)])
+    observed, orders = changes(allowed), _permutations(study, seed, within_families)
+    null = np.array([changes(allowed[next(orders)]) for _ in range(shuffles)])
     mean, as_few = float(null.mean()), int(np.sum(null <= observed))
     return Signal(observed, mean, 1 - observed / mean if mean else 0.0, (as_few + 1) / (shuffles + 1))
 
@@ -89,15 +88,18 @@ def fewest_changes(parent: Ints, language: Ints, allowed: Bools) -> int:
     return total
 
 
-def _pools(study: Study, within_families: bool) -> list[Ints]:
-    """Return the groups of rows that exchange values."""
-    has_value = modelled_trait(study).has_value
+def _permutations(study: Study, seed: int, within_families: bool) -> Iterator[Ints]:
+    """Yield orders of the rows without end, in which only the languages with a value have moved."""
+    has_value, random = modelled_trait(study).has_value, np.random.default_rng(seed)
     groups = study.languages.by_family().values() if within_families else [np.arange(len(has_value))]
-    return [rows[has_value[rows]] for rows in groups]
+    while True:
+        order = np.arange(len(has_value))
+        for rows in groups:
+            order[rows[has_value[rows]]] = random.permutation(rows[has_value[rows]])
+        yield order
 
 
-def _deal(pools: list[Ints], size: int, random: np.random.Generator) -> Ints:
-    order = np.arange(size)
-    for rows in pools:
-        order[rows] = random.permutation(rows)
-    return order
+def check_count(count: int, what: str) -> None:
+    """Refuse a number of repetitions that is below 1."""
+    if count < 1:
+        raise UrspracheError(f"The number of {what} must be 1 or more, not {count}.")

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ursprache.analysis.change.dynamics import transition_matrices
-from ursprache.analysis.forests import ForestPicker, on_same_trees, trees_of
+from ursprache.analysis.dynamics import transition_matrices
 from ursprache.analysis.intervals import pooled
 from ursprache.core.arrays import Floats, Ints
-from ursprache.core.forest import Forest
+from ursprache.core.forest import Forest, TreeSample
 from ursprache.core.options import RunOptions
 from ursprache.core.study import Study
 from ursprache.kernels.chain.simulate import simulate_down
@@ -36,7 +35,7 @@ def simulate_states(
         forest: The trees.
         rates: One rate matrix or a stack of them, with a zero diagonal.
         roots: The share of each state at the roots, or a row of shares for each tree.
-        random: The source of chance.
+        random: The generator of random numbers.
         matrix: The number in the stack of the matrix of the branch above each node. By default the first.
     """
     size, length = np.shape(rates)[-1], forest.length
@@ -50,6 +49,43 @@ def simulate_states(
         transition_of_node[long] = np.arange(len(long))
         transitions = transition_matrices(rates[matrix[long]] * length[long, None, None], 1.0)
     return simulate_down(forest.parent, length, matrix, rates, roots, transition_of_node, transitions, random)
+
+
+@dataclass(frozen=True, eq=False)
+class ForestPicker:
+    """Makes forests whose trees come from different forests of a sample."""
+
+    trees: TreeSample
+
+    def runs(self, choices: Ints) -> Iterator[tuple[Forest, Ints]]:
+        """Yield the forest of each run of equal rows of ``choices``, with the numbers of those rows."""
+        starts = np.flatnonzero(np.diff(choices, axis=0).any(axis=1)) + 1
+        for rows in np.split(np.arange(len(choices)), starts):
+            yield self.forest(choices[rows[0]]), rows
+
+    def forest(self, choice: Ints) -> Forest:
+        """Return the forest in which tree ``k`` is that of forest ``choice[k]``."""
+        if (choice == choice[0]).all():
+            return self.trees.forests[int(choice[0])]
+        joined, nodes = self._joined, self.nodes(choice)
+        parent = np.where(joined.parent[nodes] < 0, -1, joined.parent[nodes] - nodes + np.arange(len(nodes)))
+        return Forest(parent.astype(np.int32), joined.time[nodes], joined.rate[nodes], joined.language[nodes])
+
+    def nodes(self, choice: Ints) -> Ints:
+        """Return the number of each node of that forest among those of all forests, one after the other."""
+        trees = choice.astype(np.int64) * len(choice) + np.arange(len(choice))
+        starts, stops = self._tree_starts[trees], self._tree_starts[trees + 1]
+        shift = np.repeat(stops - np.cumsum(stops - starts), stops - starts)
+        return np.asarray(np.arange(len(shift)) + shift)
+
+    @cached_property
+    def _tree_starts(self) -> Ints:
+        sizes = [np.diff(forest.roots, prepend=-1) for forest in self.trees.forests]
+        return np.asarray(np.cumsum(np.concatenate([[0], *sizes])))
+
+    @cached_property
+    def _joined(self) -> Forest:
+        return Forest.join(self.trees.forests)
 
 
 class Simulated(NamedTuple):
@@ -84,17 +120,13 @@ class Simulator:
     def simulate_each(self, flat: Floats, choices: Ints, random: np.random.Generator) -> Iterator[Simulated]:
         """Simulate under each row of parameters, on the trees that the same row of ``choices`` names."""
         space, sharing = self._problem.workspace(), self.model[Sharing]
-        forward, backward = (
-            program([*space.clearing, *space.to_inputs.forward]),
-            program(space.to_inputs.backward),
-        )
-        rates, roots, evidence, observed = (
-            space.inputs[name] for name in ("rates", "roots", "evidence", "observed")
-        )
-        picker, language_group = ForestPicker(self.study.trees), group_of_language(sharing.groups, self.study)
+        forward = program([*space.clearing, *space.to_inputs.forward])
+        backward = program(space.to_inputs.backward)
+        rates, roots = space.inputs["rates"], space.inputs["roots"]
+        evidence, observed = space.inputs["evidence"], space.inputs["observed"]
+        language_group = group_of_language(sharing.groups, self.study)
         size, rows = len(self.model.states), np.arange(len(self.study.languages)) + 1
-        for draws in on_same_trees(choices):
-            forest = picker.forest(choices[draws[0]])
+        for forest, draws in ForestPicker(self.study.trees).runs(choices):
             matrix, tips = sharing.matrix_of_node(forest, language_group), forest.tips_by_language
             for draw in draws:
                 space.values.value[:] = flat[draw]
@@ -107,8 +139,8 @@ class Simulator:
                     # inherited state into the probabilities of what the language shows.
                     evidence.gradient[rows, shown] = 1.0
                     run(backward)
-                    running = observed.gradient[rows, :size].cumsum(axis=1)
-                    shown = (running < random.random((len(rows), 1)) * running[:, -1:]).sum(axis=1)
+                    cumulative = observed.gradient[rows, :size].cumsum(axis=1)
+                    shown = (cumulative < random.random((len(rows), 1)) * cumulative[:, -1:]).sum(axis=1)
                 yield Simulated(shown, states % size, forest, flat[draw], self.named(flat[draw]))
 
     def simulate(self, flat: Floats, choice: Ints | int, random: np.random.Generator) -> Simulated:
@@ -143,16 +175,17 @@ class Simulator:
 
 
 def seeded(seed: int) -> np.random.Generator:
-    """Return the source of chance for a user's seed. It is independent of those of the trees and the chains."""
+    """Return the generator for a user's seed. It is independent of those of the trees and the chains."""
     return np.random.default_rng([RunOptions(seed=seed).seed, 2, 0, 1])
 
 
-def random_draws(posterior: Posterior, count: int, random: np.random.Generator) -> Ints:
-    """Return the sorted numbers of ``count`` pooled draws. None comes again before all have come."""
-    return np.sort(np.resize(random.permutation(len(pooled(posterior.flat))), count))
+def random_draws(posterior: Posterior, count: int, random: np.random.Generator) -> tuple[Floats, Ints]:
+    """Return the parameters and the choices of trees of ``count`` draws. None comes again before all have come."""
+    draws = np.sort(np.resize(random.permutation(len(pooled(posterior.flat))), count))
+    return pooled(posterior.flat)[draws], pooled(posterior.choices)[draws]
 
 
-def from_posterior(posterior: Posterior, draws: Ints, random: np.random.Generator) -> Iterator[Simulated]:
-    """Simulate once under each of the pooled ``draws``, on its own trees."""
-    simulator = Simulator(posterior.model, posterior.study)
-    return simulator.simulate_each(pooled(posterior.flat)[draws], trees_of(posterior, draws), random)
+def from_posterior(posterior: Posterior, count: int, random: np.random.Generator) -> Iterator[Simulated]:
+    """Simulate once under each of ``count`` random draws, on that draw's trees."""
+    flat, choices = random_draws(posterior, count, random)
+    return Simulator(posterior.model, posterior.study).simulate_each(flat, choices, random)

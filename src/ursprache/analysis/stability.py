@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.change.dynamics import time_unit
 from ursprache.analysis.findings import Findings
+from ursprache.analysis.fitted import time_scale
 from ursprache.analysis.intervals import interval, pooled, share_above, share_largest
 from ursprache.analysis.messages import thinned
 from ursprache.analysis.past.ancestors import reweight_roots, root_likelihoods
@@ -18,7 +18,7 @@ from ursprache.models.parts.sharing import Sharing
 
 def exit_rates(result: Findings) -> pd.DataFrame:
     """Return the rate λ at which each ``state`` is left: ``mean``, ``low`` and ``high``."""
-    return pd.DataFrame({"state": result.states, **interval(_leaving(result))})
+    return pd.DataFrame({"state": result.states, **interval(result.rate_draws().sum(axis=2))})
 
 
 def lifetime_densities(result: Findings, points: int = 120) -> pd.DataFrame:
@@ -26,9 +26,9 @@ def lifetime_densities(result: Findings, points: int = 120) -> pd.DataFrame:
 
     It is a Gaussian kernel estimate, with Silverman's width. A state that is never left has no rows.
     """
-    leaving, parts = _leaving(result)[thinned(result.posterior, 4000)], []
+    leaving, parts = result.rate_draws(4000).sum(axis=2), []
     for state, rates in zip(result.states, leaving.T, strict=True):
-        logs = np.log(time_unit(result.posterior)[1] / rates[rates > 0])
+        logs = np.log(time_scale(result.study) / rates[rates > 0])
         if len(logs):
             width = max(1.06 * logs.std() * len(logs) ** -0.2, 0.02)
             low, high = np.quantile(logs, [0.001, 0.999])
@@ -41,10 +41,8 @@ def lifetime_densities(result: Findings, points: int = 120) -> pd.DataFrame:
 
 def outlasts(result: Findings, states: Sequence[str], others: Sequence[str]) -> float:
     """Return the probability that each of ``states`` lasts longer on average than each of ``others``."""
-    of_states, of_others = (
-        _leaving(result)[:, [result.states.index(result.trait.state(word)) for word in words]]
-        for words in (states, others)
-    )
+    leaving = result.rate_draws().sum(axis=2)
+    of_states, of_others = (leaving[:, result.state_numbers(names)] for names in (states, others))
     return float(share_above(of_others.min(axis=1), of_states.max(axis=1)))
 
 
@@ -53,8 +51,7 @@ def most_stable_by_family(result: Findings) -> pd.DataFrame:
     if result.model[Sharing].kind == "common":
         raise UrspracheError("The families share their rates. Fit with --sharing separate or hierarchical.")
     shares = share_largest(-pooled(result.posterior.values["family_rate"]).sum(axis=-1))
-    table = pd.DataFrame(shares, pd.Index(result.model[Sharing].groups, name="family"), list(result.states))
-    return table.drop(index=OTHERS, errors="ignore")
+    return result.by_state(shares, "family", result.model[Sharing].groups).drop(OTHERS, errors="ignore")
 
 
 def stability_sweep(result: Findings, times: Sequence[float] | Floats) -> pd.DataFrame:
@@ -70,7 +67,7 @@ def stability_sweep(result: Findings, times: Sequence[float] | Floats) -> pd.Dat
     draws, forest, sharing = thinned(posterior), study.trees.forests[0], result.model[Sharing]
     group = sharing.matrix_of_node(forest, group_of_language(sharing.groups, study))[forest.roots]
     leaving = pooled(sharing.matrices(posterior.values))[draws].sum(axis=-1, dtype=float)[:, group]
-    excess = (leaving - leaving.min(axis=-1, keepdims=True)) / time_unit(posterior)[1]
+    excess = (leaving - leaving.min(axis=-1, keepdims=True)) / time_scale(study)
     likelihoods = root_likelihoods(posterior, draws)
     shares = [reweight_roots(likelihoods, np.exp(-time * excess)) for time in times]
     return long_table(np.array(shares), time=times, family=study.trees.names, state=result.states)
@@ -88,7 +85,3 @@ def long_table(probabilities: Floats, **axes: Sequence[object] | Floats) -> pd.D
     """Return a row for each ``probability``, with a column for each axis of the array."""
     index = pd.MultiIndex.from_product([list(labels) for labels in axes.values()], names=list(axes))
     return pd.DataFrame({"probability": probabilities.ravel()}, index).reset_index()
-
-
-def _leaving(result: Findings) -> Floats:
-    return np.asarray(pooled(result.posterior.rates).sum(axis=2))

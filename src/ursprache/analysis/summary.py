@@ -4,7 +4,6 @@ from typing import Any
 
 import pandas as pd
 
-from ursprache.analysis.change.dynamics import time_unit
 from ursprache.analysis.checks.pareto import RELIABLE_SHAPE
 from ursprache.analysis.findings import Findings
 from ursprache.core.version import __version__
@@ -18,8 +17,11 @@ def summarise(result: Findings) -> dict[str, Any]:
     for row in result.rates.to_dict("records"):
         rates[row.pop("source")][row.pop("target")] = row
     statuses = [fate.status for fate in study.fates if fate.kind == "row"]
-    used, others = int(result.trait.has_value.sum()), result.parameters.set_index("quantity")
-    others = others.drop(index=list(result.model[Rates].monitored(result.posterior.values, study)))
+    used, parameters = int(result.trait.has_value.sum()), result.parameters.set_index("quantity")
+    parameters = parameters.drop(index=list(result.model[Rates].monitored(result.posterior.values, study)))
+    trees: dict[str, Any] = {"count": len(study.trees), "weights": result.model.tree_weights}
+    if result.model.tree_weights == "posterior":
+        trees["effective"] = result.effective_trees.set_index("tree")["effective"].to_dict()
     summary = {
         "cautions": result.cautions,
         "trait": {"id": result.trait.id, "name": result.trait.name},
@@ -28,12 +30,12 @@ def summarise(result: Findings) -> dict[str, Any]:
         "state_labels": dict(zip(result.states, result.trait.labels, strict=True)),
         "units": {
             "rates": "per millennium" if study.trees.dated else "per unit of branch length",
-            "durations": time_unit(result.posterior)[0],
+            "durations": "years" if study.trees.dated else "units of branch length",
         },
         "rates": rates,
         "lifetimes": result.lifetimes.set_index("state").to_dict("index"),
         "long_run": result.long_run.set_index("state").to_dict("index"),
-        "parameters": others[["mean", "low", "high"]].to_dict("index"),
+        "parameters": parameters[["mean", "low", "high"]].to_dict("index"),
         "roots": result.roots.to_dict("index"),
         "log_likelihood": result.log_likelihood,
         "languages": {
@@ -41,7 +43,7 @@ def summarise(result: Findings) -> dict[str, Any]:
             "dropped": statuses.count("dropped"),
             "predicted": len(study.languages) - used,
         },
-        "trees": {"count": len(study.trees), "weights": result.model.tree_weights},
+        "trees": trees,
         "diagnostics": {
             "converged": diagnostics.converged,
             "ess_min": min(diagnostics.ess, default=None),
@@ -63,9 +65,6 @@ def summarise(result: Findings) -> dict[str, Any]:
         "settings": result.settings,
         "version": __version__,
     }
-    if result.model.tree_weights == "posterior":
-        effective = result.effective_trees.set_index("tree")["effective"].to_dict()
-        summary["trees"] = {"count": len(study.trees), "weights": "posterior", "effective": effective}
     if result.evidence is not None:
         summary["evidence"] = result.evidence._asdict()
     return summary
@@ -74,7 +73,7 @@ def summarise(result: Findings) -> dict[str, Any]:
 def tables(result: Findings) -> dict[str, pd.DataFrame]:
     """Return the tables that a result's folder holds, by the stem of their file's name."""
     roots = pd.concat([result.roots, result.families], axis=1)
-    every = {
+    by_stem = {
         "rates": result.rates,
         "rate_matrix": result.rate_matrix.reset_index(allow_duplicates=True),
         "lifetimes": result.lifetimes,
@@ -89,4 +88,4 @@ def tables(result: Findings) -> dict[str, pd.DataFrame]:
         "diagnostics": result.parameters,
         "languages": result.languages,
     }
-    return {name: table for name, table in every.items() if len(table)}
+    return {name: table for name, table in by_stem.items() if len(table)}

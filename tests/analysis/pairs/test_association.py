@@ -5,7 +5,6 @@ import pytest
 from scipy.linalg import null_space
 
 from ursprache.analysis.pairs.association import first_trait_leads, odds_ratios
-from ursprache.analysis.pairs.verdict import judge
 from validation.pairs import pair_rates
 
 
@@ -35,20 +34,3 @@ def test_the_order_of_changes_matches_simulated_passages(start):
     expected = first_trait_leads(rates, start)
     error = np.sqrt(expected * (1 - expected) / count)
     assert np.mean(np.array(last) == start ^ 2) == pytest.approx(expected, abs=4 * error)
-
-
-@pytest.mark.parametrize(
-    ("log_bayes_factor", "origins", "score", "families", "kind"),
-    [
-        (-1.0, 9, 2.5, False, "independent"),
-        (2.9, 9, 2.5, False, "undecided"),
-        (3.0, 3, 1.96, False, "correlated"),
-        (30, 2, 2.5, False, "few origins"),
-        (30, 9, 1.9, False, "not replicated"),
-        (30, 9, -2.5, False, "not replicated"),
-        (30, 9, 2.5, True, "correlated"),
-        (30, 9, 0.5, True, "lineage-specific"),
-    ],
-)
-def test_the_rule(log_bayes_factor, origins, score, families, kind):
-    assert judge(log_bayes_factor, origins, score, families) == kind

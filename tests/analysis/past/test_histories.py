@@ -24,11 +24,10 @@ from tests.analysis.cases import (
     planned,
     rate_table,
 )
-from ursprache.analysis.forests import ForestPicker
 from ursprache.analysis.intervals import interval
 from ursprache.analysis.past.histories import BETWEEN
 from ursprache.analysis.past.history_trees import plain_names
-from ursprache.analysis.simulation import Simulator
+from ursprache.analysis.simulation import ForestPicker, Simulator
 from ursprache.cli import main
 from ursprache.commands.histories.command import histories
 from ursprache.models.groups import OTHERS

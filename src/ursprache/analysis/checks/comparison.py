@@ -15,7 +15,7 @@ from ursprache.models.parts.observations import Observations
 
 CLEAR = 2.0
 """A difference is clear if it is more than so many standard errors."""
-_RELIABLE_SHARE = 0.99
+_MOST_UNRELIABLE = 0.01
 
 
 class Ranking:
@@ -23,11 +23,11 @@ class Ranking:
 
     def __init__(self, runs: Mapping[str, Findings]) -> None:
         self.runs = dict(runs)
-        (first, expected), *others = ((name, _observations(run)) for name, run in runs.items())
-        for name, observed in others:
-            if differences := _differences(first, expected, name, observed):
+        reference, *others = runs
+        for name in others:
+            if differences := _differences(runs, reference, name):
                 raise UrspracheError(
-                    f"{first} and {name} were fitted to different data, so their scores cannot be compared: "
+                    f"{reference} and {name} were fitted to different data, so their scores cannot be compared: "
                     f"{'; '.join(differences)}. Fit both to the same languages and values."
                 )
 
@@ -50,6 +50,9 @@ class Ranking:
         differences = scores.sub(scores[scores.mean().idxmax()], axis=0)
         evidence, error = np.array([run.evidence or (math.nan, math.nan) for run in runs]).T
         best = np.nan_to_num(evidence, nan=-math.inf).argmax()
+        factor_error = np.hypot(error, error[best])
+        factor_error[best] *= 0  # It stays NaN if no run has evidence.
+        evidence_rank = pd.Series(evidence, scores.columns).rank(ascending=False, method="min")
         columns = {
             "differs_in": _distinctions(self.runs),
             "score_rank": scores.mean().rank(ascending=False, method="min").astype(int),
@@ -58,18 +61,15 @@ class Ranking:
             "score_difference": differences.mean(),
             "score_difference_error": differences.sem(),
             "accuracy": [run.prediction.accuracy for run in runs],
-            "evidence_rank": pd.Series(evidence, scores.columns)
-            .rank(ascending=False, method="min")
-            .astype("Int64"),
+            "evidence_rank": evidence_rank.astype("Int64"),
             "log_marginal_likelihood": evidence,
             "log_marginal_likelihood_error": error,
             "log_bayes_factor": evidence - evidence[best],
-            "log_bayes_factor_error": np.hypot(error, error[best]) * (np.arange(len(error)) != best),
+            "log_bayes_factor_error": factor_error,
             "converged": [run.converged for run in runs],
         }
-        return (
-            pd.DataFrame(columns, scores.columns).rename_axis("run").sort_values("score_rank", kind="stable")
-        )
+        table = pd.DataFrame(columns, scores.columns).rename_axis("run")
+        return table.sort_values("score_rank", kind="stable")
 
     @cached_property
     def cautions(self) -> list[str]:
@@ -78,9 +78,9 @@ class Ranking:
         if failed := [name for name, run in self.runs.items() if not run.converged]:
             sentences.append(f"Not converged, so do not report this ranking: {listing(failed)}.")
         for name, run in self.runs.items():
-            is_reliable = ~(run.prediction.shapes[run.trait.has_value] > RELIABLE_SHAPE)
-            if is_reliable.mean() < _RELIABLE_SHARE:
-                languages = counted(int((~is_reliable).sum()), "language")
+            is_unreliable = run.prediction.shapes[run.trait.has_value] > RELIABLE_SHAPE
+            if is_unreliable.mean() > _MOST_UNRELIABLE:
+                languages = counted(int(is_unreliable.sum()), "language")
                 sentences.append(
                     f"In {name}, the leave-one-out score of {languages} is unreliable. Raise --draws."
                 )
@@ -99,10 +99,8 @@ class Ranking:
         table = self.table
         is_clear = -table["score_difference"] > CLEAR * table["score_difference_error"]
         best, *close = table.index[~is_clear]
-        margin = (
-            f"but not clearly better than {listing(close)}" if close else "by more than two standard errors"
-        )
-        sentences = [f"{best} predicts best, {margin}."]
+        rivals = f"but not clearly better than {listing(close)}"
+        sentences = [f"{best} predicts best, {rivals if close else 'by more than two standard errors'}."]
         ranked = table.dropna(subset="evidence_rank").sort_values("evidence_rank", kind="stable")
         if len(ranked) > 1:
             lead, error = -ranked["log_bayes_factor"].iloc[1], ranked["log_bayes_factor_error"].iloc[1]
@@ -121,15 +119,13 @@ def _observations(run: Findings) -> dict[str, frozenset[str]]:
     return {label: frozenset(states[row]) for label, row in rows if not row.all()}
 
 
-def _differences(
-    first: str, expected: Mapping[str, frozenset[str]], second: str, observed: Mapping[str, frozenset[str]]
-) -> list[str]:
+def _differences(runs: Mapping[str, Findings], name: str, other: str) -> list[str]:
+    """Say in which languages the data of two runs differ."""
+    values, other_values = _observations(runs[name]), _observations(runs[other])
     groups = {
-        f"only in {first}": expected.keys() - observed.keys(),
-        f"only in {second}": observed.keys() - expected.keys(),
-        "with other values": {
-            key for key in expected.keys() & observed.keys() if expected[key] != observed[key]
-        },
+        f"only in {name}": values.keys() - other_values.keys(),
+        f"only in {other}": other_values.keys() - values.keys(),
+        "with other values": {key for key in values if other_values.get(key, values[key]) != values[key]},
     }
     return [
         f"{counted(len(names), 'language')} {how} ({listing(sorted(names), 3)})"
@@ -145,4 +141,4 @@ def _distinctions(runs: Mapping[str, Findings]) -> list[str]:
         for run in runs.values()
     ]
     shared = set(parts[0]).intersection(*parts)
-    return ["; ".join(part for part in own if part not in shared) for own in parts]
+    return ["; ".join(phrase for phrase in phrases if phrase not in shared) for phrases in parts]

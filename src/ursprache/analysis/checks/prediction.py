@@ -50,24 +50,23 @@ class Prediction(NamedTuple):
 def predict(posterior: Posterior, most_draws: int = MOST_DRAWS) -> Prediction:
     """Leave out each language in turn."""
     trait, draws, sums = posterior.trait, thinned(posterior, most_draws), posterior.problem.workspace().sums
-    allowed, is_held = trait.allowed.astype(np.float32), len(draws) * trait.allowed.size <= _MOST_HELD
+    allowed, can_hold = trait.allowed.astype(np.float32), len(draws) * trait.allowed.size <= _MOST_HELD
 
     def predictions() -> Iterator[Floats]:
         return (chunk.predicted.astype(np.float32) for chunk in messages(posterior, draws, predicts=True))
 
     for array in sums.values():
         array[:] = 0.0
-    held = list(predictions()) if is_held else []
-    of_value = np.concatenate([np.einsum("dlk,lk->dl", shown, allowed) for shown in held or predictions()])
+    held = list(predictions()) if can_hold else []
+    likelihoods = np.concatenate([np.einsum("dlk,lk->dl", chunk, allowed) for chunk in held or predictions()])
     means: dict[str, Floats] = {name: array / len(draws) for name, array in sums.items()}
-    weights, shapes = _weights(
-        np.maximum(of_value, 1e-30), draws // posterior.flat.shape[1] % posterior.targets
-    )
+    targets = draws // posterior.flat.shape[1] % posterior.targets
+    weights, shapes = _importance_weights(np.maximum(likelihoods, 1e-30), targets)
 
     probabilities, done = np.zeros(allowed.shape), 0
-    for shown in held or predictions():
-        probabilities += np.einsum("dl,dlk->lk", weights[done : done + len(shown)], shown)
-        done += len(shown)
+    for chunk in held or predictions():
+        probabilities += np.einsum("dl,dlk->lk", weights[done : done + len(chunk)], chunk)
+        done += len(chunk)
     probabilities /= probabilities.sum(axis=1, keepdims=True)
     scores = np.log(np.maximum((probabilities * allowed).sum(axis=1), 1e-300))
     hits = allowed[np.arange(len(allowed)), probabilities.argmax(axis=1)].astype(float)
@@ -75,14 +74,18 @@ def predict(posterior: Posterior, most_draws: int = MOST_DRAWS) -> Prediction:
     return Prediction(probabilities, scores, hits, shapes, means)
 
 
-def _weights(of_value: Floats, targets: Ints) -> tuple[Floats, Floats]:
-    """Overwrite the probabilities of the languages' own values, by draw, with weights. Also return the shapes."""
-    order, shapes = np.argsort(targets, kind="stable"), np.zeros(of_value.shape[1])
-    for start in range(0, of_value.shape[1], 256):
+def _importance_weights(likelihoods: Floats, targets: Ints) -> tuple[Floats, Floats]:
+    """Overwrite the likelihoods, by draw and language, with smoothed weights ``∝ 1 / likelihood``.
+
+    They sum to 1 within each of the ``targets``, the distributions that the chains pool. Also return the shapes.
+    """
+    order, shapes = np.argsort(targets, kind="stable"), np.zeros(likelihoods.shape[1])
+    for start in range(0, likelihoods.shape[1], 256):
         block = slice(start, start + 256)
-        ratios = 1 / of_value[order, block].T.astype(float).reshape(len(shapes[block]), targets.max() + 1, -1)
-        ratios /= np.exp(np.log(ratios).mean(axis=2, keepdims=True))
-        smoothed, shapes[block] = smooth_ratios(ratios.reshape(len(ratios), -1))
-        smoothed = smoothed.reshape(ratios.shape)
-        of_value[order, block] = (smoothed / smoothed.sum(axis=2, keepdims=True)).reshape(len(ratios), -1).T
-    return of_value, shapes
+        ratios = 1 / likelihoods[order, block].T.astype(float)
+        by_target = ratios.reshape(len(ratios), targets.max() + 1, -1)
+        by_target /= np.exp(np.log(by_target).mean(axis=2, keepdims=True))
+        smoothed, shapes[block] = smooth_ratios(by_target.reshape(ratios.shape))
+        weights = smoothed.reshape(by_target.shape)
+        likelihoods[order, block] = (weights / weights.sum(axis=2, keepdims=True)).reshape(ratios.shape).T
+    return likelihoods, shapes

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ursprache.analysis.fitted import FittedModel
 from ursprache.analysis.intervals import WIDTH, interval, share_above
-from ursprache.analysis.simulation import from_posterior, random_draws
+from ursprache.analysis.simulation import from_posterior
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.words import listing
-from ursprache.models.posterior import Posterior
 
 REPLICATES = 400
 FEWEST_LANGUAGES = 10
@@ -42,36 +42,35 @@ class Check(NamedTuple):
         return "\n".join(self.sentences)
 
 
-def check_model(posterior: Posterior) -> Check:
-    """Simulate from the roots down under draws from the posterior, and compare."""
-    trait, random = posterior.trait, np.random.default_rng(0)
+def check_model(result: FittedModel) -> Check:
+    """Whether data simulated from the fit is like the real: ``passed``, a ``table`` and ``sentences``."""
+    trait, random = result.trait, np.random.default_rng(0)
     rows = np.flatnonzero(trait.allowed.sum(axis=1) == 1)
     if not len(rows):
         sentence = "The model cannot be checked, since no language has exactly one state."
         return Check(pd.DataFrame(columns=_COLUMNS), [sentence])
-    names, family = np.unique(np.array(posterior.study.languages.family)[rows], return_inverse=True)
-    simulated = from_posterior(posterior, random_draws(posterior, REPLICATES, random), random)
-    data = [trait.allowed.argmax(axis=1), *(one.shown for one in simulated)]
-    diversities, frequencies = zip(
-        *(_statistics(family, states[rows], len(trait.states)) for states in data), strict=True
-    )
-    diversity, sizes, parts = np.array(diversities), np.bincount(family), []
+    names, family = np.unique(np.array(result.study.languages.family)[rows], return_inverse=True)
+    simulated = from_posterior(result.posterior, REPLICATES, random)
+    data = np.array([trait.allowed.argmax(axis=1), *(replicate.shown for replicate in simulated)])[:, rows]
+    diversity = np.array([_diversity(family, states, len(trait.states)) for states in data])
+    frequencies = np.array([np.bincount(states, minlength=len(trait.states)) for states in data]) / len(rows)
+    sizes, parts = np.bincount(family), []
     if sizes.max() > 1:
-        overall = np.average(diversity, axis=1, weights=sizes * (sizes > 1))
+        overall = np.average(diversity, axis=1, weights=np.where(sizes > 1, sizes, 0))
         parts.append(_compare("diversity", ["all families"], overall[:, None]))
     large = np.argsort(-sizes, kind="stable")[: np.sum(sizes >= FEWEST_LANGUAGES)]
     if len(large) and np.sum(sizes > 1) > 1:
         parts.append(_compare("family diversity", names[large].tolist(), diversity[:, large]))
-    parts.append(_compare("frequency", list(trait.states), np.array(frequencies)))
+    parts.append(_compare("frequency", list(trait.states), frequencies))
     return Check(pd.concat(parts, ignore_index=True), [_sentence(part) for part in parts])
 
 
-def _statistics(family: Ints, states: Ints, size: int) -> tuple[Floats, Floats]:
-    """Return the share of each family's pairs of languages that differ, and the share of each state."""
+def _diversity(family: Ints, states: Ints, size: int) -> Floats:
+    """Return the share of each family's pairs of languages that differ."""
     counts = np.bincount(family * size + states, minlength=(family.max() + 1) * size).reshape(-1, size)
     sizes = counts.sum(axis=1)
     differing = sizes**2 - (counts**2).sum(axis=1)
-    return differing / np.maximum(sizes * (sizes - 1), 1), counts.sum(axis=0) / len(states)
+    return np.asarray(differing / np.maximum(sizes * (sizes - 1), 1))
 
 
 def _compare(statistic: str, subjects: list[str], values: Floats) -> pd.DataFrame:
@@ -102,14 +101,15 @@ def _sentence(table: pd.DataFrame) -> str:
     if not misfits:
         subject = "Each state is about as common" if is_frequency else "Each large family is about as diverse"
         return f"{subject} as the model expects."
-    words = ("rarer", "commoner") if is_frequency else ("more uniform", "more diverse")
+    less, more = ("rarer", "commoner") if is_frequency else ("more uniform", "more diverse")
     named = (
-        f"{row['subject']} is {words[row['observed'] > row['high']]} ({_figures(row)})" for row in misfits
+        f"{row['subject']} is {more if row['observed'] > row['high'] else less} ({_figures(row)})"
+        for row in misfits
     )
     return f"Against what the model expects, {listing(named, _MOST_NAMED)}."
 
 
 def _figures(row: dict[object, float], unit: str = "") -> str:
-    digits = int(max(row["observed"], row["high"]) < 0.1)
+    digits = 1 if max(row["observed"], row["high"]) < 0.1 else 0
     observed, low, high = (f"{row[name]:.{digits}%}" for name in ("observed", "low", "high"))
     return f"{observed}{unit}, against {low} to {high} in simulations"

@@ -1,17 +1,15 @@
 """Which conclusions of a fit hold when its assumptions change."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from ursprache.analysis.change.dynamics import long_run
+from ursprache.analysis.dynamics import long_run
 from ursprache.analysis.findings import Findings
-from ursprache.analysis.intervals import pooled, share_largest
-from ursprache.analysis.messages import thinned
-from ursprache.models.traits import present_shares
+from ursprache.analysis.intervals import share_largest
 
 MAIN = "main"
 CONFIDENT = 0.7
@@ -30,29 +28,26 @@ class Questions(NamedTuple):
     rivals: list[tuple[str, ...]]
 
     @staticmethod
-    def of(found: Findings) -> "Questions":
+    def of(result: Findings) -> "Questions":
         """Take the large families, or else the largest, and the directions that the data informs."""
-        sizes = found.families["languages"][:MOST_FAMILIES]
+        sizes = result.families["languages"][:MOST_FAMILIES]
         families = sizes.index[sizes >= min(LARGE_FAMILY, sizes.max())].tolist()
-        vague = {(row.source, row.target) for row in found.rates.itertuples() if row.prior_only}
-        rivals = [tuple(row[:4]) for row in found.directions.itertuples(index=False) if row[:2] not in vague]
-        return Questions(families, rivals)
+        vague = {(row.source, row.target) for row in result.rates.itertuples() if row.prior_only}
+        directions = result.directions.itertuples(index=False, name=None)
+        return Questions(families, [row[:4] for row in directions if row[:2] not in vague])
 
-    def ask(self, found: Findings) -> Answers:
+    def ask(self, result: Findings) -> Answers:
         """Put the questions to a run."""
-        return {question: dict(answers) for question, answers in self._answers(found)}
-
-    def _answers(self, found: Findings) -> Iterator[tuple[str, Any]]:
-        for family in self.families:
-            yield _ancestor(family), zip(found.states, found.roots.T[family].tolist(), strict=True)
-        yield "Most stable state", zip(found.states, found.lifetimes["most_stable"].tolist(), strict=True)
-        rates = pooled(found.posterior.rates)[thinned(found.posterior)]
-        commonest = share_largest(long_run(rates, present_shares(found.study)))
-        yield "Commonest in the long run", zip(found.states, commonest.tolist(), strict=True)
+        by_state = {_ancestor(family): result.roots.T[family].tolist() for family in self.families}
+        by_state["Most stable state"] = result.lifetimes["most_stable"].tolist()
+        shares = long_run(result.rate_draws(2000), result.today)
+        by_state["Commonest in the long run"] = share_largest(shares).tolist()
+        answers = {question: dict(zip(result.states, row, strict=True)) for question, row in by_state.items()}
         for pair in self.rivals:
-            chance = found.preference(pair[:2], pair[2:])["probability"]
-            first, second = " → ".join(pair[:2]), " → ".join(pair[2:])
-            yield f"Faster of {first} and {second}", [(first, chance), (second, 1 - chance)]
+            chance = result.preference(pair[:2], pair[2:])["probability"]
+            change, rival = " → ".join(pair[:2]), " → ".join(pair[2:])
+            answers[f"Faster of {change} and {rival}"] = {change: chance, rival: 1 - chance}
+        return answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +82,9 @@ class Sensitivity:
             is_sure = round(main, 2) >= CONFIDENT
             is_robust = is_sure and round(chances[weakest], 2) >= CONFIDENT
             answer, rival = (_likeliest(self.runs[str(run)][str(question)]) for run in (MAIN, weakest))
-            status = "robust" if is_robust else "sensitive" if is_sure else "uncertain"
+            status = "robust" if is_robust else "sensitive"
+            if not is_sure:
+                status = "uncertain"
             rows.append((question, answer, main, chances[weakest], weakest, rival, status, is_robust))
         columns = ["question", "answer", "probability", "lowest", "weakest", "rival", "status", "robust"]
         return pd.DataFrame(rows, columns=columns)

@@ -1,18 +1,19 @@
 """What the dependent model says of two binary traits.
 
-The four types are numbered so that bit 1 is the state of the first trait, and bit 0 that of the second.
+The four types are numbered so that bit 1 is the state of the first trait, and bit 0 that of the second. So
+``type ^ 2`` differs in the first trait, ``type ^ 1`` in the second, and ``3 - type`` in both.
 """
 
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.change.dynamics import long_run
+from ursprache.analysis.dynamics import long_run
+from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled, share_above
 from ursprache.analysis.messages import messages, thinned
 from ursprache.core.arrays import Floats
 from ursprache.models.groups import OTHERS
 from ursprache.models.parts.sharing import Sharing
-from ursprache.models.posterior import Posterior
 
 _TINY = 1e-12
 
@@ -23,38 +24,34 @@ def odds_ratios(rates: Floats) -> Floats:
     return np.asarray(shares[..., 0] * shares[..., 3] / (shares[..., 1] * shares[..., 2]))
 
 
-def family_odds_table(posterior: Posterior, sign: int) -> pd.DataFrame:
+def family_odds_table(result: Findings, sign: int) -> pd.DataFrame:
     """Return the odds ratio, to the power ``sign``, of each family whose rates differ in more than their speed."""
-    sharing, draws = posterior.model[Sharing], thinned(posterior, 1000)
-    rates = pooled(sharing.matrices(posterior.values))
-    groups = {
-        name: number for number, name in enumerate(sharing.groups[: sharing.distinct]) if name != OTHERS
+    sharing, draws = result.model[Sharing], thinned(result.posterior, 1000)
+    rates = pooled(sharing.matrices(result.posterior.values))
+    rows = {
+        name: list(interval(odds_ratios(rates[draws, group].astype(float)) ** sign, "median").values())
+        for group, name in enumerate(sharing.groups[: sharing.distinct])
+        if name != OTHERS
     }
-    names = list(groups)
-    ratios = np.reshape(
-        [odds_ratios(rates[draws, groups[name]].astype(float)) for name in names], (-1, len(draws))
-    )
-    table = pd.DataFrame(interval(ratios.T**sign, "median"), pd.Index(names, name="family"))
-    return table.rename(columns={"median": "odds_ratio"})
+    return pd.DataFrame.from_dict(rows, "index", float, ["odds_ratio", "low", "high"]).rename_axis("family")
 
 
-def rate_pair_table(posterior: Posterior, table: pd.DataFrame) -> pd.DataFrame:
-    """Rearrange a table of rates by ``trait``, change, and the ``context`` that the ``other`` trait gives.
+def rate_pair_table(result: Findings) -> pd.DataFrame:
+    """Rearrange the table of rates by ``trait``, change, and the ``context`` that the ``other`` trait gives.
 
     ``type`` joins the source and the context. ``faster`` is the probability that the change is faster in that
     context than in the other one.
     """
-    rates, types, rows = pooled(posterior.rates), posterior.model.states, []
-    first, second = posterior.study.traits
-    known = table.set_index(["source", "target"]).drop(columns="exit_share").to_dict("index")
-    for trait, other, bit in ((first, second, 2), (second, first, 1)):
+    rates, types, traits, rows = result.rate_draws(), result.states, result.study.traits, []
+    summaries = result.rates.set_index(["source", "target"]).drop(columns="exit_share").to_dict("index")
+    for trait, other, bit, other_bit in ((traits[0], traits[1], 2, 1), (traits[1], traits[0], 1, 2)):
         for source, context in np.ndindex(2, 2):
-            own, rival = (source * bit + side * (3 - bit) for side in (context, 1 - context))
+            start = source * bit + context * other_bit
+            rival = start ^ other_bit
             names = {"trait": trait.id, "source": trait.states[source], "target": trait.states[1 - source]}
-            names |= {"other": other.id, "context": other.states[context], "type": types[own]}
-            faster = float(share_above(rates[:, own, own ^ bit], rates[:, rival, rival ^ bit]))
-            numbers = {str(name): value for name, value in known[types[own], types[own ^ bit]].items()}
-            rows.append({**names, **numbers, "faster": faster})
+            names |= {"other": other.id, "context": other.states[context], "type": types[start]}
+            faster = float(share_above(rates[:, start, start ^ bit], rates[:, rival, rival ^ bit]))
+            rows.append(names | summaries[types[start], types[start ^ bit]] | {"faster": faster})
     return pd.DataFrame(rows)
 
 
@@ -63,33 +60,31 @@ def first_trait_leads(rates: Floats, start: int) -> Floats:
 
     A passage goes through one of the two mixed types, and is completed unless the change is undone before.
     """
-    flows = [
-        rates[..., start, via] * rates[..., via, 3 - start] / (rates[..., via, :].sum(axis=-1) + 1e-300)
-        + 1e-300
-        for via in (start ^ 2, start ^ 1)
-    ]
+    flows = []
+    for via in (start ^ 2, start ^ 1):
+        completed = rates[..., via, 3 - start] / (rates[..., via, :].sum(axis=-1) + 1e-300)
+        flows.append(rates[..., start, via] * completed + 1e-300)
     return np.asarray(flows[0] / (flows[0] + flows[1]))
 
 
-def order_table(posterior: Posterior, favoured: tuple[int, int]) -> pd.DataFrame:
+def order_table(result: Findings, favoured: tuple[int, int]) -> pd.DataFrame:
     """For each way between the favoured types, name the trait that tends to change ``first``.
 
     ``mean``, ``low`` and ``high`` are its share of the passages, and ``probability`` that it has most of them.
     """
-    states, rows = posterior.model.states, []
+    states, rows = result.states, []
     for start in favoured:
-        leads = first_trait_leads(pooled(posterior.rates), start)
-        leader = int(np.median(leads) < 0.5)
-        leads = 1 - leads if leader else leads
+        leads = first_trait_leads(result.rate_draws(), start)
+        leader = 0
+        if np.median(leads) < 0.5:
+            leader, leads = 1, 1 - leads
         names = {"source": states[start], "target": states[3 - start], "via": states[start ^ (2 - leader)]}
-        numbers = interval(leads) | {"probability": share_above(leads, 1 - leads)}
-        rows.append(
-            names | {"first": posterior.study.traits[leader].id} | {k: float(v) for k, v in numbers.items()}
-        )
+        numbers = interval(leads) | {"probability": float(share_above(leads, 1 - leads))}
+        rows.append({**names, "first": result.study.traits[leader].id, **numbers})
     return pd.DataFrame(rows)
 
 
-def tree_log_likelihoods(posterior: Posterior) -> Floats:
+def tree_log_likelihoods(result: Findings) -> Floats:
     """Return the posterior mean of each tree's log-likelihood."""
-    chunks = messages(posterior, thinned(posterior, 1000))
+    chunks = messages(result.posterior, thinned(result.posterior, 1000))
     return np.asarray(np.concatenate([chunk.log_likelihood for chunk in chunks]).mean(axis=0))

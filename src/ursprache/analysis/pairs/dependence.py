@@ -8,34 +8,40 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 import pandas as pd
 
+from ursprache.analysis.checks.cautions import convergence_cautions
 from ursprache.analysis.findings import Findings
-from ursprache.analysis.intervals import interval, pooled
+from ursprache.analysis.intervals import interval
 from ursprache.analysis.pairs import association
-from ursprache.analysis.pairs.origins import Replication, group_table, replicate
+from ursprache.analysis.pairs.origins import SisterComparisons, compare_sisters, group_table
 from ursprache.analysis.pairs.verdict import FEWEST_ORIGINS, LEAST_SCORE, STRONG, Verdict, judge
 from ursprache.analysis.summary import summarise
 from ursprache.core.arrays import Bools, Floats
 from ursprache.core.clades import tree_of_language
-from ursprache.core.study import Study
 from ursprache.core.version import __version__
 from ursprache.core.words import counted, listing
 
-Fitted = TypeVar("Fitted", bound=Findings, covariant=True)
+Run = TypeVar("Run", bound=Findings, covariant=True)
 
 
-class Dependence(Generic[Fitted]):
-    """Two binary traits, fitted as changing independently and as depending on each other, with both evidences."""
+class Dependence(Generic[Run]):
+    """Two binary traits, fitted as changing independently and as depending on each other, with both evidences.
 
-    def __init__(self, independent: Fitted, dependent: Fitted) -> None:
+    Attributes:
+        study: The languages, traits and trees.
+        converged: Whether both runs meet every criterion of convergence.
+        log_bayes_factor: The natural logarithm, not doubled. It is positive if the data favours dependence.
+        error: Its standard error.
+    """
+
+    def __init__(self, independent: Run, dependent: Run) -> None:
         assert independent.evidence is not None
         assert dependent.evidence is not None
         self.independent, self.dependent = independent, dependent
         self.models = {"independent": independent, "dependent": dependent}
         self.evidences = independent.evidence, dependent.evidence
         self.log_bayes_factor = dependent.evidence[0] - independent.evidence[0]
-        """The natural logarithm, not doubled. It is positive if the data favours dependence."""
         self.error = math.hypot(dependent.evidence.error, independent.evidence.error)
-        """The standard error of ``log_bayes_factor``."""
+        self.study, self.converged = dependent.study, independent.converged and dependent.converged
 
     @cached_property
     def labelled(self) -> Self:
@@ -44,25 +50,11 @@ class Dependence(Generic[Fitted]):
             return self
         return type(self)(self.independent.labelled, self.dependent.labelled)
 
-    @property
-    def study(self) -> Study:
-        """The languages, traits and trees."""
-        return self.dependent.study
-
-    @property
-    def converged(self) -> bool:
-        """Whether both runs meet every criterion of convergence."""
-        return self.independent.converged and self.dependent.converged
-
     @cached_property
     def cautions(self) -> list[str]:
         """Each reason to doubt the result, as a sentence. A failure to converge comes first."""
-        reasons = [
-            f"The {name} model has not converged: {'; '.join(fitted.posterior.diagnostics.failures)}. "
-            "Do not report these numbers. Raise --draws, or choose a simpler model."
-            for name, fitted in self.models.items()
-            if not fitted.converged
-        ]
+        reasons = convergence_cautions(self.independent, "The independent model")
+        reasons += convergence_cautions(self.dependent, "The dependent model")
         if abs(self.log_bayes_factor - STRONG) < 2 * self.error:
             reasons.append(
                 f"The log Bayes factor is within two standard errors of {STRONG:g}, so another --seed may give "
@@ -73,7 +65,7 @@ class Dependence(Generic[Fitted]):
     @cached_property
     def rates(self) -> pd.DataFrame:
         """The eight rates: each trait's changes in each context, which is a state of the other trait."""
-        return association.rate_pair_table(self.dependent.posterior, self.dependent.rates)
+        return association.rate_pair_table(self.dependent)
 
     @cached_property
     def equilibrium(self) -> pd.DataFrame:
@@ -85,24 +77,23 @@ class Dependence(Generic[Fitted]):
     @cached_property
     def odds_ratio(self) -> dict[str, float]:
         """The equilibrium's odds ratio in favour of the favoured types: its median, low and high."""
-        summary = interval(self._odds_ratios**self._sign, "median")
-        return {name: float(value) for name, value in summary.items()}
+        return interval(self._odds_ratios**self._sign, "median")
 
     @property
     def favoured(self) -> tuple[str, str]:
         """The two opposite types that the dependent model makes commoner than chance would."""
-        first, second = self._favoured
-        return self.dependent.states[first], self.dependent.states[second]
+        one_type, opposite = self._favoured
+        return self.dependent.states[one_type], self.dependent.states[opposite]
 
     @cached_property
     def order(self) -> pd.DataFrame:
         """For each way between the favoured types, the trait that changes first, and its share of passages."""
-        return association.order_table(self.dependent.posterior, self._favoured)
+        return association.order_table(self.dependent, self._favoured)
 
     @cached_property
-    def replication(self) -> Replication:
+    def sisters(self) -> SisterComparisons:
         """The comparisons between sister lineages."""
-        return replicate(self.study)
+        return compare_sisters(self.study)
 
     @property
     def origins(self) -> int:
@@ -117,7 +108,7 @@ class Dependence(Generic[Fitted]):
     @property
     def score(self) -> float:
         """How consistently the regions lean towards the favoured types. One region alone gives 1."""
-        return self._sign * self.replication.score
+        return self._sign * self.sisters.score
 
     @cached_property
     def families(self) -> pd.DataFrame:
@@ -125,7 +116,7 @@ class Dependence(Generic[Fitted]):
 
         Where families have rates of their own, their odds ratios stand beside these.
         """
-        before, after = (association.tree_log_likelihoods(run.posterior) for run in self.models.values())
+        before, after = (association.tree_log_likelihoods(run) for run in self.models.values())
         gain, trees = after - before, tree_of_language(self.study)
         columns = {
             "family": self.study.trees.names,
@@ -145,23 +136,23 @@ class Dependence(Generic[Fitted]):
     @cached_property
     def groups(self) -> pd.DataFrame:
         """The regions and lineages behind the score, with their covariance in favour of the favoured types."""
-        table = group_table(self.replication, self.study.languages, self._has_both)
+        table = group_table(self.sisters, self.study.languages, self._has_both)
         table["covariance"] *= self._sign
         return table.sort_values("covariance", ascending=False, kind="stable", ignore_index=True)
 
     @cached_property
     def family_odds(self) -> pd.DataFrame:
         """Each family's own odds_ratio for the same types, with low and high. Empty if the rates are common."""
-        return association.family_odds_table(self.dependent.posterior, self._sign)
+        return association.family_odds_table(self.dependent, self._sign)
 
     @property
     def scope(self) -> str | None:
         """Where families have rates of their own and dependence is found: universal, lineage-specific or open."""
-        kinds = {
-            "correlated": "universal" if self._is_universal else "open",
-            "lineage-specific": "lineage-specific",
-        }
-        return kinds.get(self.verdict.kind) if len(self.family_odds) else None
+        if self.family_odds.empty:
+            return None
+        if self.correlated:
+            return "universal" if self._is_universal else "open"
+        return "lineage-specific" if self.verdict.kind == "lineage-specific" else None
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -205,7 +196,7 @@ class Dependence(Generic[Fitted]):
 
     @cached_property
     def _odds_ratios(self) -> Floats:
-        return association.odds_ratios(pooled(self.dependent.posterior.rates))
+        return association.odds_ratios(self.dependent.rate_draws())
 
     @cached_property
     def _sign(self) -> int:
@@ -217,8 +208,10 @@ class Dependence(Generic[Fitted]):
         return (0, 3) if self._sign > 0 else (1, 2)
 
     @property
-    def _forks(self) -> tuple[Floats, ...]:
-        return (self.replication.parallel, self.replication.crossed)[:: self._sign]
+    def _forks(self) -> tuple[Floats, Floats]:
+        """By tree, the forks that split into the favoured types, and those that split into the others."""
+        concordant, discordant = self.sisters.concordant, self.sisters.discordant
+        return (concordant, discordant) if self._sign > 0 else (discordant, concordant)
 
     @property
     def _is_universal(self) -> bool:
@@ -249,7 +242,7 @@ class Dependence(Generic[Fitted]):
         if kind == "few origins":
             yield f"A correlation needs {FEWEST_ORIGINS} such origins, since one or two may be a coincidence."
             return
-        groups = "regions" if self.replication.placed.any() else "lineages"
+        groups = "regions" if self.sisters.placed.any() else "lineages"
         yield f"The score for agreement between {groups} is {self.score:.2f}, and {LEAST_SCORE} is needed."
         if kind == "not replicated":
             yield "A few lineages, a shared area or shared differences in speed may explain the fit."

@@ -1,5 +1,6 @@
 """Testing an ancestor's state against the alternatives, from one fit that leaves it free."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -38,14 +39,18 @@ def ancestor_evidence(posterior: Posterior, clade: Clade) -> pd.DataFrame:
     chains, is_sampled = len(posterior.flat), bool(posterior.diagnostics.quantities)
     shares, _ = _shares(posterior, clade, thinned(posterior))
     by_chain = shares.reshape(chains, -1, shares.shape[1])
-    count = mean_ess(_standardised(by_chain)) if by_chain.shape[1] >= _SHORTEST_CHAIN else len(shares)
+    # Standardised, so that the draws of a very small probability do not count as constant.
+    by_chain = by_chain / (by_chain.std(axis=(0, 1)) + 1e-300)
+    count = mean_ess(by_chain) if by_chain.shape[1] >= _SHORTEST_CHAIN else len(shares)
     probability, odds, variance = _log_odds(shares, np.ones(len(shares)))
-    before = _without_data(posterior, is_sampled)
-    shares, log_weights = _shares(before, clade, np.arange(len(before.flat)))
+    from_prior = _without_data(posterior, is_sampled)
+    shares, log_weights = _shares(from_prior, clade, np.arange(len(from_prior.flat)))
     prior, prior_odds, prior_variance = _log_odds(shares, np.exp(log_weights - log_weights.max()))
     with np.errstate(invalid="ignore"):
         factor = np.where((prior > 0) & (prior < 1), odds - prior_odds, np.nan)
-    error = np.sqrt(variance / count + prior_variance / len(shares)) * is_sampled
+    error = np.sqrt(variance / count + prior_variance / len(shares))
+    if not is_sampled:
+        error[np.isfinite(error)] = 0.0
     columns = {"probability": probability, "prior": prior, "log_bayes_factor": factor, "error": error}
     return pd.DataFrame({"state": posterior.model.states, **columns})
 
@@ -54,35 +59,27 @@ def _without_data(posterior: Posterior, is_sampled: bool) -> Posterior:
     """Return draws from the prior, on languages without values. Their likelihood is that of known ancestors."""
     study, random = posterior.study, np.random.default_rng(0)
     simulator, forests = Simulator(posterior.model, study), len(study.trees)
-    count = -(-_PRIOR_DRAWS // forests) * forests if is_sampled else forests
+    count = math.ceil(_PRIOR_DRAWS / forests) * forests if is_sampled else forests
     flat = np.array([simulator.prior_values(random) for _ in range(count)])
     choices = np.repeat(np.arange(count)[:, None] % forests, len(study.trees.names), axis=1)
     blank = tuple(replace(trait, allowed=np.ones_like(trait.allowed)) for trait in study.traits)
-    return replace(
-        posterior, study=replace(study, traits=blank), flat=flat[:, None], choices=choices[:, None]
-    )
+    study = replace(study, traits=blank)
+    return replace(posterior, study=study, flat=flat[:, None], choices=choices[:, None])
 
 
 def _shares(posterior: Posterior, clade: Clade, draws: Ints) -> tuple[Floats, Floats]:
     """Return each draw's probabilities of the ancestor's states, and its log-likelihood."""
     nodes = locate_clades([clade], posterior.study.trees)
     chunks = list(messages(posterior, draws, [clade.tree], nodes))
-    return (
-        np.nan_to_num(np.concatenate([chunk.posterior[:, 0] for chunk in chunks])),
-        np.concatenate([chunk.log_likelihood.sum(axis=1) for chunk in chunks]),
-    )
+    shares = np.nan_to_num(np.concatenate([chunk.posterior[:, 0] for chunk in chunks]))
+    return shares, np.concatenate([chunk.log_likelihood.sum(axis=1) for chunk in chunks])
 
 
 def _log_odds(shares: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return the weighted mean shares, their log odds, and the variance that one draw gives the latter."""
-    weighted = shares * (shares.max(axis=0) > _IMPOSSIBLE) * weights[:, None] / weights.mean()
+    """Return the weighted mean shares, their log odds, and the delta method's variance of those for one draw."""
+    weighted = np.where(shares.max(axis=0) > _IMPOSSIBLE, shares, 0) * weights[:, None] / weights.mean()
     others = weighted @ (1 - np.eye(shares.shape[1]))
     with np.errstate(divide="ignore", invalid="ignore"):
         influence = weighted / weighted.mean(axis=0) - others / others.mean(axis=0)
         odds = np.log(weighted.mean(axis=0)) - np.log(others.mean(axis=0))
     return weighted.mean(axis=0) / weighted.mean(axis=0).sum(), odds, influence.var(axis=0)
-
-
-def _standardised(draws: Floats) -> Floats:
-    """Keep the draws of a very small probability from counting as constant."""
-    return np.asarray(draws / (draws.std(axis=(0, 1)) + 1e-300))

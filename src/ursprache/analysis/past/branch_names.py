@@ -15,7 +15,8 @@ from ursprache.core.languages import Languages
 class BranchNames:
     """Names a branch for what it leads to: a language, a whole clade, or ``part of`` the smallest that holds it.
 
-    With the languages sorted by lineage, what the first and the last under a branch share, all under it do.
+    The languages are sorted by lineage. The lineage that all under a branch share is then the common prefix of
+    the first and the last of them, so a branch is coded by those two ranks and its number of tips.
     """
 
     def __init__(self, languages: Languages) -> None:

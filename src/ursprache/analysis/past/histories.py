@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.change.dynamics import time_unit
-from ursprache.analysis.forests import ForestPicker, on_same_trees, trees_of
-from ursprache.analysis.intervals import WIDTH, interval, pooled
+from ursprache.analysis.fitted import FittedModel, time_scale
+from ursprache.analysis.intervals import TAILS, interval
 from ursprache.analysis.past.branch_names import BranchNames
-from ursprache.analysis.simulation import random_draws, seeded
+from ursprache.analysis.simulation import ForestPicker, random_draws, seeded
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import tree_of_language
 from ursprache.core.errors import UrspracheError
@@ -86,30 +86,29 @@ class Histories:
     @property
     def total(self) -> dict[str, float]:
         """The mean, low and high number of all changes in a history."""
-        counts = np.array([len(history.changes) for history in self.maps])
-        return {name: float(value) for name, value in interval(counts).items()}
+        return interval(np.array([len(history.changes) for history in self.maps]))
 
     @cached_property
     def events(self) -> pd.DataFrame:
         """Every change of every history: history, family, branch, source, target and, if dated, age."""
         study, states, names = self.posterior.study, list(self.posterior.model.states), self.families
-        naming, latest = BranchNames(study.languages), np.full(len(study.trees.names), np.inf)
-        np.minimum.at(latest, tree_of_language(study), study.languages.years_ago)
+        branch_names, youngest_tip = BranchNames(study.languages), np.full(len(study.trees.names), np.inf)
+        np.minimum.at(youngest_tip, tree_of_language(study), study.languages.years_ago)
         family_of_language, parts = group_of_language(names, study), []
         for forest, numbers in self.by_forest():
             changes = np.concatenate([self.maps[number].changes for number in numbers])
-            node, before = changes[:, 0].astype(np.int64), changes[:, 1]
+            node, position = changes[:, 0].astype(np.int64), changes[:, 1]
             tree = forest.tree_of_node[node]
-            age = forest.heights[tree] - forest.depth[node] + (1 - before) * forest.time[node]
+            age = forest.heights[tree] - forest.depth[node] + (1 - position) * forest.time[node]
             pair = changes[:, 2:].T.astype(np.int8)
             family = group_of_node(forest, family_of_language)[node]
-            parts.append((family, naming(forest, node), *pair, 1000 * age + latest[tree]))
+            parts.append((family, branch_names(forest, node), *pair, 1000 * age + youngest_tip[tree]))
         family, branch, source, target, age = map(np.concatenate, zip(*parts, strict=True))
-        coded = pd.Categorical.from_codes
+        coded, counts = pd.Categorical.from_codes, [len(history.changes) for history in self.maps]
         columns = {
-            "history": np.repeat(np.arange(1, len(self) + 1), [len(one.changes) for one in self.maps]),
+            "history": np.repeat(np.arange(1, len(self) + 1), counts),
             "family": coded(family, pd.Index(names)),
-            "branch": naming.decode(branch),
+            "branch": branch_names.decode(branch),
             "source": coded(source, pd.Index(states)),
             "target": coded(target, pd.Index(states)),
         }
@@ -149,83 +148,67 @@ class Histories:
 
     def by_forest(self) -> Iterator[tuple[Forest, Ints]]:
         """Yield each forest in turn, with the numbers of the histories on it."""
-        picker = ForestPicker(self.posterior.study.trees)
-        for numbers in on_same_trees(np.array([history.choice for history in self.maps])):
-            yield picker.forest(self.maps[numbers[0]].choice), numbers
+        choices = np.array([history.choice for history in self.maps])
+        return ForestPicker(self.posterior.study.trees).runs(choices)
 
     def _time(self, dwell: Floats, families: list[str]) -> pd.DataFrame:
-        states = self.posterior.model.states
-        shares = interval(
-            (dwell / np.maximum(dwell.sum(axis=2, keepdims=True), 1e-300)).reshape(len(self), -1)
-        )
-        return pd.DataFrame(
-            {
-                "family": np.repeat(np.array(families, object), len(states)),
-                "state": states * len(families),
-                **interval(dwell.reshape(len(self), -1) * time_unit(self.posterior)[1]),
-                "share": shares["mean"],
-                "share_low": shares["low"],
-                "share_high": shares["high"],
-            }
-        )
-
-    def _count(self, places: list[str]) -> pd.DataFrame:
-        """Summarise the events by source, target and ``places``. Histories without one are never listed."""
-        keys, tails = [*places, "source", "target"], [(1 - WIDTH) / 2, (1 + WIDTH) / 2]
-        grouped = self.events.groupby(keys, observed=True)
-        table = (grouped.size() / len(self)).reset_index(name="mean").astype(dict.fromkeys(keys, object))
-        cells = grouped.ngroup().to_numpy() * len(self) + self.events["history"].to_numpy() - 1
-        cells, counts = np.unique(cells, return_counts=True)
-        group = cells // len(self)
-        present, ranked = np.bincount(group), counts[np.lexsort((counts, group))]
-        for name, tail in zip(("low", "high"), tails, strict=True):
-            from_top = len(self) - round(tail * (len(self) - 1))
-            table[name] = (
-                (from_top <= present) * ranked[np.cumsum(present) - np.minimum(from_top, present)] * 1.0
-            )
-        table["probability"] = present / len(self)
-        if "age" in self.events:
-            ages = grouped["age"].quantile(np.array([0.5, *tails])).to_numpy().reshape(-1, 3)
-            table[["age", "age_low", "age_high"]] = ages
+        states, scale = self.posterior.model.states, time_scale(self.posterior.study)
+        shares = (dwell / np.maximum(dwell.sum(axis=2, keepdims=True), 1e-300)).reshape(len(self), -1)
+        table = pd.DataFrame(product(families, states), columns=["family", "state"])
+        table["mean"], table["low"], table["high"] = interval(dwell.reshape(len(self), -1) * scale).values()
+        table["share"], table["share_low"], table["share_high"] = interval(shares).values()
         return table
 
+    def _count(self, places: list[str]) -> pd.DataFrame:
+        """Summarise the events by ``places``, source and target."""
+        keys = [*places, "source", "target"]
+        # Only histories that have the change are counted. The others are zeros, which rank after them.
+        counts = self.events.groupby([*keys, "history"], observed=True).size().sort_values(ascending=False)
+        ranked = counts.groupby(level=keys, observed=True)
+        table = (ranked.sum() / len(self)).to_frame("mean")
+        for name, tail in zip(("low", "high"), TAILS, strict=True):
+            count = ranked.nth(len(self) - 1 - round(tail * (len(self) - 1))).droplevel("history")
+            table[name] = count.astype(float).reindex(table.index, fill_value=0.0)
+        table["probability"] = ranked.size() / len(self)
+        if "age" in self.events:
+            ages = self.events.groupby(keys, observed=True)["age"].quantile(np.array([0.5, *TAILS]))
+            table[["age", "age_low", "age_high"]] = ages.to_numpy().reshape(-1, 3)
+        return table.reset_index().astype(dict.fromkeys(keys, object))
 
-def draw_histories(posterior: Posterior, count: int, seed: int) -> Histories:
-    """Run the kernel under each of ``count`` draws, and draw a history from its inside vectors."""
+
+def draw_histories(result: FittedModel, count: int = DEFAULT_HISTORIES, seed: int = 1) -> Histories:
+    """Draw ``count`` stochastic character maps, each under its own draw of the parameters and the trees."""
     if not isinstance(count, int | np.integer) or not 1 <= count <= MOST_HISTORIES:
         raise UrspracheError(f"--count must be a whole number from 1 to {MOST_HISTORIES:,}, not {count!r}.")
-    random, study, sharing = seeded(seed), posterior.study, posterior.model[Sharing]
-    draws, families = random_draws(posterior, count, random), (BETWEEN, *study.languages.by_family())
-    flat, choices, picker = pooled(posterior.flat), trees_of(posterior, draws), ForestPicker(study.trees)
-    space = posterior.problem.workspace()
-    kernel, places = space.kernel, np.concatenate(node_places(space, posterior.model))
-    steps, (rates, roots, _) = program([*space.to_inputs.forward, *space.likelihood]), kernel.inputs
+    random, study, sharing = seeded(seed), result.study, result.model[Sharing]
+    flat, choices = random_draws(result.posterior, count, random)
+    space, picker = result.posterior.problem.workspace(), ForestPicker(study.trees)
+    buffers, places = space.kernel.buffers, np.concatenate(node_places(space, result.model))
+    upward_pass = program([*space.to_inputs.forward, *space.likelihood])
+    rates, roots, _ = space.kernel.inputs
+    families = (BETWEEN, *study.languages.by_family())
     language_group, language_family = (
-        group_of_language(names, study) for names in (sharing.groups, families)
+        group_of_language(sharing.groups, study),
+        group_of_language(families, study),
     )
-    dwell, maps, room = np.zeros((count, len(families), len(posterior.model.states))), [], MOST_CHANGES
-    for numbers in on_same_trees(choices):
+    dwell, maps, changes_left = np.zeros((count, len(families), len(result.states))), [], MOST_CHANGES
+    for forest, numbers in picker.runs(choices):
         space.choice[:] = choice = choices[numbers[0]]
-        forest = picker.forest(choice)
-        place = places[picker.nodes(choice)] + kernel.buffers.offset[forest.tree_of_node]
-        matrix, family = (
-            sharing.matrix_of_node(forest, language_group),
-            group_of_node(forest, language_family),
-        )
-        branches = Branches(forest.parent, forest.time, forest.length, matrix, place, family)
+        rows = places[picker.nodes(choice)] + buffers.offset[forest.tree_of_node]
+        matrix = sharing.matrix_of_node(forest, language_group)
+        family = group_of_node(forest, language_family)
+        branches = Branches(forest.parent, forest.time, forest.length, matrix, rows, family)
         lengths = np.bincount(matrix, branches.length, len(rates))
         for number in numbers:
-            space.values.value[:] = flat[draws[number]]
-            run(steps)
-            if room < 0 or rates.sum(axis=2).max(axis=1) @ lengths > MOST_CHANGES:
+            space.values.value[:] = flat[number]
+            run(upward_pass)
+            if changes_left < 0 or rates.sum(axis=2).max(axis=1) @ lengths > MOST_CHANGES:
                 raise UrspracheError(
                     f"These histories would hold more than {MOST_CHANGES:,} changes. Lower --count. If one "
                     "history is too many, the rates are saturated, and the data says nothing of the past."
                 )
-            states, changes = draw_history(
-                branches, rates, roots, kernel.buffers.inside, dwell[number], random
-            )
+            states, changes = draw_history(branches, rates, roots, buffers.inside, dwell[number], random)
             maps.append(History(choice, states, changes))
-            room -= len(changes)
+            changes_left -= len(changes)
         report_progress("Drawing histories", len(maps), count)
-    return Histories(posterior, maps, families, dwell)
+    return Histories(result.posterior, maps, families, dwell)

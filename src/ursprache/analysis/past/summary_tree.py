@@ -4,15 +4,18 @@ A node is the ancestor of a named clade, or else the latest common ancestor of i
 are averages over all trees, those without the clade too, so they are what ``Findings.ancestor`` gives.
 """
 
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from ursprache.analysis.intervals import pooled
 from ursprache.analysis.past.ancestors import ancestor_states, clade_facts
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import Clade, tree_of_language
-from ursprache.core.forest import clade_sums, path_sums
+from ursprache.core.forest import Forest, clade_sums, path_sums
+from ursprache.models.groups import group_of_language, group_of_node
 from ursprache.models.posterior import Posterior
 
 MOST_CLADES = 600
@@ -71,60 +74,52 @@ def summary_trees(posterior: Posterior) -> list[Node]:
 
 def _majority_clades(posterior: Posterior, trees: Ints) -> dict[Clade, tuple[str, ...]]:
     """Return the clades below a root that more than half of the trees have, the largest first, and their names."""
-    forests, choices = (
-        posterior.study.trees.forests,
-        posterior.choices.reshape(-1, posterior.choices.shape[-1]),
-    )
+    study, choices = posterior.study, pooled(posterior.choices)
     voters = choices[np.arange(_VOTERS) * len(choices) // _VOTERS]
     # A clade is known by the sum of its languages' random keys. Such sums are exact in double precision.
     keys = np.random.default_rng(0).integers(1, 2**53 // len(trees), len(trees)).astype(float)
-    votes: Counter[float] = Counter()
-    seen: dict[float, tuple[int, int, int, int, int]] = {}
-    families = np.unique(posterior.study.languages.family, return_inverse=True)[1].astype(float)
+    language_family = group_of_language(("", *sorted(set(study.languages.family))), study)
+    parts = []
     for number in np.unique(voters).tolist():
-        forest, weights = forests[number], (voters == number).sum(axis=0).tolist()
-        is_tip = forest.language >= 0
-        own = families[forest.language]
-        parts = keys[forest.language], 1.0, own, own**2
-        sums, sizes, first, second = (clade_sums(forest.parent, is_tip * part) for part in parts)
-        # A clade lies within one family if its languages' family numbers have no variance.
-        family = np.where((first / sizes) ** 2 == second / sizes, first / sizes, -1).astype(int)
-        inner = np.flatnonzero((sizes > 1) & (forest.parent >= 0))
-        # Nodes with one child repeat their child's clade.
-        inner = inner[np.unique(sums[inner], return_index=True)[1]]
-        columns = (
-            part.tolist()
-            for part in (inner, sums[inner], sizes[inner], forest.tree_of_node[inner], family[inner])
-        )
-        for node, key, size, tree, within in zip(*columns, strict=True):
-            votes[key] += weights[tree]
-            seen.setdefault(key, (-int(size), tree, within, number, node))
+        nodes = _inner_nodes(study.trees.forests[number], keys, language_family)
+        parts.append(nodes.assign(forest=number, votes=(voters == number).sum(axis=0)[nodes["tree"]]))
+    nodes = pd.concat(parts)
+    majority = nodes[nodes.groupby("key")["votes"].transform("sum") > _VOTERS / 2].drop_duplicates("key")
+    majority = majority.sort_values(["size", "tree", "family", "forest"], ascending=[False, True, True, True])
+    kept = majority.groupby(["tree", "family"]).head(MOST_CLADES)
 
-    names, clades, kept = _names(posterior, keys, trees), {}, Counter[tuple[int, int]]()
-    for key in sorted((key for key, count in votes.items() if count > _VOTERS / 2), key=seen.__getitem__):
-        _, tree, within, number, node = seen[key]
-        kept[tree, within] += 1
-        if kept[tree, within] <= MOST_CLADES:
-            forest = forests[number]
-            below = forest.language[path_sums(forest.parent, 1.0 * (np.arange(len(forest)) == node)) > 0]
-            named = names.get(key, ())
-            clades[Clade(named[-1] if named else "", tree, tuple(np.sort(below[below >= 0]).tolist()))] = (
-                named
-            )
+    names, clades = _names(posterior, keys, trees), {}
+    for key, tree, number, node in kept[["key", "tree", "forest", "node"]].itertuples(index=False):
+        forest = study.trees.forests[number]
+        below = forest.language[path_sums(forest.parent, 1.0 * (np.arange(len(forest)) == node)) > 0]
+        rows, named = tuple(np.sort(below[below >= 0]).tolist()), names.get(key, ())
+        clades[Clade(named[-1] if named else "", tree, rows)] = named
     return clades
 
 
+def _inner_nodes(forest: Forest, keys: Floats, language_family: Ints) -> pd.DataFrame:
+    """Return a row for each clade below a root: its node, key, size, tree, and family, or 0 if it spans several."""
+    is_tip, has_parent = forest.language >= 0, forest.parent >= 0
+    sums = clade_sums(forest.parent, np.where(is_tip, keys[forest.language], 0.0))
+    sizes = clade_sums(forest.parent, is_tip.astype(float))
+    # A branch has the family of the clade at its upper end.
+    family = np.zeros(len(forest), np.int64)
+    family[forest.parent[has_parent]] = group_of_node(forest, language_family)[has_parent]
+    nodes = pd.DataFrame({"key": sums, "size": sizes, "tree": forest.tree_of_node, "family": family})
+    # A node with one child repeats that child's clade.
+    return nodes[(sizes > 1) & has_parent].drop_duplicates("key").reset_index(names="node")
+
+
 def _names(posterior: Posterior, keys: Floats, trees: Ints) -> dict[float, tuple[str, ...]]:
-    """Name sums of keys by the families and the levels of the classification that have them."""
+    """Map the key of each family and each level of the classification to the names that have that key."""
     study = posterior.study
-    sums: dict[tuple[int, str], float] = {}
-    for key, tree, family, lineage in zip(
-        keys.tolist(), trees.tolist(), study.languages.family, study.languages.lineage, strict=True
-    ):
+    sums: dict[tuple[int, str], float] = defaultdict(float)
+    for row, family in enumerate(study.languages.family):
+        lineage = study.languages.lineage[row]
         path = lineage[lineage.index(family) :] if family in lineage else (family, *lineage)
         for name in dict.fromkeys(path):
-            if name != study.trees.names[tree]:
-                sums[tree, name] = sums.get((tree, name), 0) + key
+            if name != study.trees.names[trees[row]]:
+                sums[trees[row], name] += keys[row]
     names: dict[float, tuple[str, ...]] = {}
     for (_, name), key in sums.items():
         names[key] = (*names.get(key, ()), name)

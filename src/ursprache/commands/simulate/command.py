@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.change.dynamics import long_run
-from ursprache.analysis.simulation import from_posterior, random_draws, seeded, simulate_states
+from ursprache.analysis.dynamics import long_run
+from ursprache.analysis.simulation import from_posterior, seeded, simulate_states
 from ursprache.commands.interface import command, record
 from ursprache.commands.load import open_fit
 from ursprache.commands.outcome import Tabular
@@ -76,10 +76,9 @@ def simulate(options: SimulateCommand) -> Simulation:
         else:
             fitted = open_fit(options.run)
             study, states, summary["run"] = fitted.study, fitted.states, fitted.settings
-            draws = random_draws(fitted.posterior, options.count, random)
             truths = (
                 (made.shown, made.roots, made.values["rate"].astype(float))
-                for made in from_posterior(fitted.posterior, draws, random)
+                for made in from_posterior(fitted.posterior, options.count, random)
             )
             stems = ("trait",) if len(study.traits) == 1 else ("first", "second")
             factors = {stem: trait.states for stem, trait in zip(stems, study.traits, strict=True)}

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ursprache.analysis.change.dynamics import prior_rates
+from ursprache.analysis.dynamics import prior_rates
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import interval, pooled
 from ursprache.analysis.messages import thinned

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis.change.families import STANDS_OUT
+from ursprache.analysis.dynamics import STANDS_OUT
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import CONTACT, shows_contact
 from ursprache.models.parts.rates import Rates

@@ -1,55 +1,18 @@
-"""The answers that follow from draws, against plain linear algebra and real refits."""
+"""Predictions from the kernel's messages, against ratios of likelihoods and real refits."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.linalg import expm
 
 from tests.models.test_density import naive_likelihood
-from tests.naive import generator, naive_stationary, random_forest, random_rates
 from tests.studies import posterior_of, random_study
-from ursprache.analysis.change.dynamics import forecast_draws, long_run, transition_matrices
 from ursprache.analysis.checks import prediction
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.messages import thinned
-from ursprache.core.clades import Clade, are_exclusive, find_clade, locate_clades
-from ursprache.core.forest import TreeSample
+from ursprache.core.clades import find_clade
 from ursprache.models.parts.observations import Known, Observations
 from ursprache.models.workspace import name_values
-
-
-@pytest.mark.parametrize("time", [0, 1e-6, 1, 300])
-def test_transition_matrices(time):
-    rates = np.array([random_rates(np.random.default_rng(seed), 4, 10.0**seed) for seed in range(3)])
-    np.testing.assert_allclose(
-        transition_matrices(rates, time), [expm(generator(r) * time) for r in rates], atol=1e-9
-    )
-
-
-def test_the_long_run_and_the_forecast():
-    rates, today = random_rates(np.random.default_rng(0), 3) * [1, 1e-4, 100], np.array([0.2, 0.3, 0.5])
-    np.testing.assert_allclose(long_run(rates, today), naive_stationary(rates), rtol=1e-6)
-    np.testing.assert_allclose(forecast_draws(rates[None], today, 2, 8)[0, 4], today @ expm(generator(rates)))
-    # From the first state a quarter ends in the second, and the rest in the third.
-    np.testing.assert_allclose(
-        long_run(np.array([[0, 1, 3], [0, 0, 0], [0, 0, 0.0]]), today), [0, 0.35, 0.65], atol=1e-9
-    )
-
-
-def test_latest_common_ancestors():
-    random = np.random.default_rng(0)
-    forest = random_forest(random, 80)
-    paths = [[tip] for tip in forest.tips]
-    for path in paths:
-        while forest.parent[path[-1]] >= 0:
-            path.append(forest.parent[path[-1]])
-    clades = [Clade("", 0, tuple(random.choice(len(paths), 2 + k % 3, replace=False))) for k in range(300)]
-    (nodes,) = locate_clades(clades, TreeSample((forest,), ("",), (1,), ("",)))
-    exists = are_exclusive(clades, forest, nodes)
-    for clade, node, is_clade in zip(clades, nodes, exists, strict=True):
-        assert node == min(set.intersection(*(set(paths[row]) for row in clade.rows)))
-        assert is_clade == (sum(node in path for path in paths) == len(clade.rows))
 
 
 def one_draw(posterior):

@@ -4,12 +4,20 @@ from collections import Counter
 
 import pytest
 
-from ursprache.analysis.past import summary_tree
+import ursprache
+from tests.analysis.cases import on_trees, rate_table
 from ursprache.analysis.past.summary_tree import summary_trees
-from ursprache.commands.fit.sections import tree_rows
 
 VALUES = {"t1": "x", "t2": "x", "t3": "y", "t4": "y"}
 PAIRS, COMB = "((t1:1,t2:1):2,(t3:2,t4:2):1);", "(((t1:1,t2:1):1,t3:2):1,t4:3);"
+
+
+@pytest.fixture(scope="module")
+def fixed():
+    """Real languages under fixed rates, so nothing is sampled."""
+    rates = rate_table([[0, 0.02], [0.04, 0]], ["SOV", "SVO"])
+    families = ["Indo-European", "Uralic", "Basque"]
+    return ursprache.fit(families=families, main_states=2, rates=rates, num_trees=5, workers=1)
 
 
 def naive_clades(forest):
@@ -29,13 +37,11 @@ def descendants(root):
     return found
 
 
-@pytest.mark.parametrize("name", ["fixed", "hostile"])
-def test_the_clades_are_those_of_most_trees(name, request):
-    result = request.getfixturevalue(name)
-    forests = result.study.trees.forests
+def test_the_clades_are_those_of_most_trees(fixed):
+    forests = fixed.study.trees.forests
     counts = Counter(clade for forest in forests for clade in naive_clades(forest))
     expected = {clade: count / len(forests) for clade, count in counts.items() if count > len(forests) / 2}
-    roots = summary_trees(result.posterior)
+    roots = summary_trees(fixed.posterior)
     nodes = [node for root in roots for node in descendants(root)]
     assert {frozenset(node.rows): node.support for node in nodes} == pytest.approx(expected)
     for node in [*roots, *nodes]:
@@ -60,38 +66,9 @@ def test_nodes_agree_with_the_ancestors_of_the_same_name(fixed):
         ([PAIRS, COMB, PAIRS], {(0, 1): (1, 1000), (2, 3): (2 / 3, 7000 / 3)}),
     ],
 )
-def test_a_tie_is_no_majority_and_ages_average_over_all_trees(on_trees, trees, expected):
-    (root,) = summary_trees(on_trees(trees, VALUES, unit="millennia").posterior)
+def test_a_tie_is_no_majority_and_ages_average_over_all_trees(trees, expected):
+    options = on_trees("\n".join(trees), VALUES, rates=rate_table([[0, 0.05], [0.05, 0]]))
+    (root,) = summary_trees(ursprache.fit(**options).posterior)
     assert {node.rows for node in descendants(root)} == expected.keys()
     for node in descendants(root):
         assert (node.support, node.age) == pytest.approx(expected[node.rows])
-
-
-def test_a_huge_tree_keeps_its_largest_clades_and_groups_its_tips(on_trees, monkeypatch):
-    monkeypatch.setattr(summary_tree, "MOST_CLADES", 1)
-    monkeypatch.setattr(tree_rows, "MOST_TIPS", 3)
-    result = on_trees([COMB], VALUES)
-    rows = tree_rows.outline(result, *summary_trees(result.posterior))
-    assert [(row.name, row.parent) for row in rows] == [
-        ("Sample", 0),
-        ("t4", 0),
-        ("", 0),
-        ("t1 and 2 more", 2),
-    ]
-    assert rows[-1].shares == pytest.approx([2 / 3, 1 / 3])
-
-
-def test_a_tree_that_spans_families_is_shown_family_by_family(on_trees, monkeypatch):
-    monkeypatch.setattr(summary_tree, "MOST_CLADES", 1)
-    table = {
-        "language": list(VALUES),
-        "family": ["East", "East", "West", "West"],
-        "trait": list(VALUES.values()),
-    }
-    result = on_trees([PAIRS], VALUES, data=table)
-    rows = {name: tree_rows.outline(result, root) for name, root in tree_rows.named_trees(result).items()}
-    assert {name: {row.name for row in outline[1:]} for name, outline in rows.items()} == {
-        "Sample": {"East", "West"},
-        "East": {"t1", "t2"},
-        "West": {"t3", "t4"},
-    }
