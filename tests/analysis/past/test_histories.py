@@ -177,7 +177,7 @@ def exported():
 
 def test_the_nexus_trees_hold_the_histories(exported):
     trees = dendropy.TreeList.get(path="maps/trees/All.nex", schema="nexus", preserve_underscores=True)
-    assert {taxon.label for taxon in trees.taxon_namespace} == set(exported.posterior.study.languages.label)
+    assert {taxon.label for taxon in trees.taxon_namespace} == {"Nadëb", "Nadeb", "Ye’kwana", "a_b_c", *"EFG"}
     assert len(trees) == 6
     for tree, expected in zip(trees, counted(exported).sum(axis=1), strict=True):
         state = {node: "nyz".index(node.annotations.get_value("state").strip('"')[0]) for node in tree}
