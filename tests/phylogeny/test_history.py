@@ -11,7 +11,8 @@ from ursprache.formats.languages.history import beside_lexifiers, contact_origin
 from ursprache.phylogeny.ages import Age, known_ages
 from ursprache.phylogeny.classification import ANCESTOR_GAP, classify, languages_by_family
 from ursprache.phylogeny.comparison import common_ancestors
-from ursprache.phylogeny.dated.fit_branching import sample_of
+from ursprache.phylogeny.constants import shipped_branching
+from ursprache.phylogeny.dated.fit_branching import fit_ages, sample_of
 from ursprache.phylogeny.dated.known import consistent_ages
 from ursprache.phylogeny.generate import generate_trees
 
@@ -40,6 +41,12 @@ def test_every_shipped_age_and_date_holds():
         holding |= {node.name for node, age in ages.items() if age == known.get(node.name)}
     assert holding == known.keys()
     assert all(age.low < age.median < age.high and age.source for age in known.values())
+
+
+def test_the_shipped_model_is_what_the_shipped_ages_give():
+    glottolog, shipped = embedded_glottolog(), shipped_branching()
+    fitted = fit_ages(known_ages(glottolog), glottolog, shipped.closeness, 0)
+    assert fitted == pytest.approx(shipped, abs=0.05)
 
 
 def test_the_tables_name_what_glottolog_has():

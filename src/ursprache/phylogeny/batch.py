@@ -9,7 +9,7 @@ from ursprache.core.arrays import Floats, Ints
 from ursprache.core.forest import Forest
 
 UNUSED = -2
-"""The parent in the columns by which a version is shorter than its batch."""
+"""The parent in the last columns, by which a version is shorter than its batch."""
 
 
 class Batch(NamedTuple):
@@ -38,7 +38,13 @@ class Batch(NamedTuple):
         for batch in batches:
             np.add(batch.parent, nodes_before[:, None], out=batch.parent, where=batch.parent >= 0)
             nodes_before += batch.sizes
-        return Batch.beside(batches)
+        whole = Batch.beside(batches)
+        for row, size in enumerate(nodes_before.tolist()):
+            is_used = whole.parent[row] != UNUSED
+            for array in whole:
+                array[row, :size] = array[row, is_used]
+            whole.parent[row, size:] = UNUSED
+        return whole
 
     @property
     def sizes(self) -> Ints:
@@ -47,8 +53,8 @@ class Batch(NamedTuple):
 
     def versions(self) -> tuple[Forest, ...]:
         """Return each version as a forest."""
-        used = self.parent != UNUSED
-        return tuple(Forest(*(array[row, used[row]] for array in self)) for row in range(len(used)))
+        rows = zip(self.sizes.tolist(), *self, strict=True)
+        return tuple(Forest(*(array[:size] for array in arrays)) for size, *arrays in rows)
 
 
 def draw_rates(spread: float, generator: np.random.Generator, shape: tuple[int, ...]) -> Floats:

@@ -128,10 +128,9 @@ def classify(
 
     tops = dict.fromkeys(path[0] for path in paths)
     whole = [languoid for top in tops for languoid in languages_by_family(glottolog).get(top, ())]
-    places = np.array([(one.latitude or "nan", one.longitude or "nan") for one in whole], float).reshape(
-        -1, 2
-    )
-    for languoid, point in zip(whole, _known(sphere_points(*places.T)), strict=True):
+    degrees = [(languoid.latitude or "nan", languoid.longitude or "nan") for languoid in whole]
+    places = np.array(degrees, float).reshape(-1, 2)
+    for languoid, point in zip(whole, _or_none(sphere_points(*places.T)), strict=True):
         node = node_at((*languoid.lineage, languoid.name))
         node.point = point
         if years := usual_years_ago(languoid.code, glottolog):
@@ -150,6 +149,7 @@ def classify(
     if with_splits:
         _date_splits(by_name, glottolog)
     clades[family] = by_name[family] = nodes[root]
+    # The root may have two names, and the age given for the family's comes last.
     for name in sorted(given.keys() & by_name.keys(), key=lambda name: name == family):
         by_name[name].age = given[name]
     top = nodes[root[:1]]
@@ -168,7 +168,7 @@ def languages_by_family(glottolog: Glottolog) -> Mapping[str, list[Languoid]]:
     return families
 
 
-def _known(points: Floats) -> list[Floats | None]:
+def _or_none(points: Floats) -> list[Floats | None]:
     return [None if math.isnan(point[0]) else point for point in points]
 
 
@@ -177,7 +177,7 @@ def _describe_tips(tips: Sequence[Node], members: Languages, glottolog: Glottolo
         glottolog.language_of.get(code) or tip.parent
         for code, tip in zip(members.glottocode, tips, strict=True)
     ]
-    varieties, points = Counter(languages), _known(members.points)
+    varieties, points = Counter(languages), _or_none(members.points)
     for row, tip in enumerate(tips):
         tip.is_sampled, tip.size, tip.point = True, 1 / varieties[languages[row]], points[row]
         if years := float(members.years_ago[row]):

@@ -12,6 +12,9 @@ from ursprache.phylogeny.constants import Branching
 from ursprache.phylogeny.dated.branching import AGE, COLUMNS, FLOOR, POOL, date, keep_sampled, resolve
 from ursprache.phylogeny.dated.known import SHORTEST_TIP, draw_known
 
+BLOCK = 500
+"""So many versions are drawn at a time, which bounds the memory for the unsampled part of the tree."""
+
 
 def dated_trees(
     tree: Classification, model: Branching, generator: np.random.Generator, count: int
@@ -29,33 +32,32 @@ def dated_trees(
     clade = np.zeros((tops[-1] + 1, COLUMNS))
     clade[list(row_of.values()), :FLOOR] = [(*_point(node), node.size, bool(node.name)) for node in row_of]
 
-    ages = np.zeros((count, len(clade)))
-    for node, years in draw_known(tree.top, model, generator, count).items():
-        row = row_of[next(holder for holder in (node, *node.ancestors()) if holder in row_of)]
-        is_unresolved_clade = bool(node.children) and row < len(leaves)
-        ages[:, row] = np.maximum(ages[:, row], years - SHORTEST_TIP * is_unresolved_clade)
+    children = np.concatenate(
+        [_by_place([row_of[child] for child in node.children], clade) for node in inner]
+    )
+    polytomies = children, np.cumsum([0, *(len(node.children) for node in inner)]), tops
+    scratch = clade, np.empty(len(clade), np.int32), np.empty(POOL, np.int64), np.empty((POOL, POOL))
+    model = Branching._make(map(float, model))
 
     named = np.array([row_of[node] for node in tree.clades.values()])
     is_marked = np.arange(len(clade)) < len(tree.tips)
     is_marked[named] = True
     batch = Batch.blank(count, len(tree.tips) - 1 + int(is_marked.sum()))
     batch.parent[:], batch.language[:, : len(tree.tips)] = UNUSED, np.arange(len(tree.tips))
-    number = np.empty(ages.shape, np.int32)
-    _sample(
-        np.concatenate([_by_place([row_of[child] for child in node.children], clade) for node in inner]),
-        np.cumsum([0, *(len(node.children) for node in inner)]),
-        tops,
-        Branching._make(map(float, model)),
-        generator.random(ages.shape),
-        generator.standard_normal(ages.shape),
-        ages,
-        is_marked,
-        (clade, np.empty(len(clade), np.int32), np.empty(POOL, np.int64), np.empty((POOL, POOL))),
-        number,
-        batch.parent,
-        batch.time,
-    )
-    return batch, dict(zip(tree.clades, number[:, named].T, strict=True))
+    named_nodes = np.empty((count, len(named)), np.int32)
+    for start in range(0, count, BLOCK):
+        block = slice(start, start + BLOCK)
+        ages = np.zeros((len(named_nodes[block]), len(clade)))
+        for node, years in draw_known(tree.top, model, generator, len(ages)).items():
+            # An unresolved clade is a leaf, whose floor is SHORTEST_TIP above its age.
+            row = row_of[next(holder for holder in (node, *node.ancestors()) if holder in row_of)]
+            is_unresolved = bool(node.children) and row < len(leaves)
+            ages[:, row] = np.maximum(ages[:, row], years - SHORTEST_TIP if is_unresolved else years)
+        draws = ages, generator.random(ages.shape), generator.standard_normal(ages.shape)
+        number = np.empty(ages.shape, np.int32)
+        _sample(polytomies, model, draws, is_marked, scratch, number, batch.parent[block], batch.time[block])
+        named_nodes[block] = number[:, named]
+    return batch, dict(zip(tree.clades, named_nodes.T, strict=True))
 
 
 def _point(node: Node) -> list[float]:
@@ -76,19 +78,18 @@ def _by_place(rows: Sequence[int], clade: Floats) -> Sequence[int]:
 
 @hot
 def _sample(
-    children: Ints,
-    starts: Ints,
-    tops: Ints,
+    polytomies: tuple[Ints, Ints, Ints],
     model: Branching,
-    chance: Floats,
-    noise: Floats,
-    ages: Floats,
+    draws: tuple[Floats, Floats, Floats],
     is_marked: Bools,
     scratch: tuple[Floats, Ints, Ints, Floats],
     number: Ints,
     kept_parent: Ints,
     kept_time: Floats,
 ) -> None:
+    """Take each version through the three compiled steps."""
+    children, starts, tops = polytomies
+    ages, chance, noise = draws
     clade, parent, pool, odds = scratch
     leaves = len(children) + 1 - len(tops)
     for version in range(len(ages)):

@@ -18,7 +18,7 @@ from ursprache.report.sections.convergence import worst_diagnostics
 _JOINED = "by neighbour joining on {} distances with random noise (Maurits & Griffiths 2014)"
 _TREE_METHODS = {
     "dated": "from the classification, with polytomies resolved at random under a preference for neighbours and "
-    "with dates drawn from a branching model",
+    "with a date for every subgroup",
     "combination": _JOINED.format("combined"),
     "genetic": _JOINED.format("genealogical"),
     "geographic": _JOINED.format("geographic"),
@@ -64,8 +64,9 @@ def describe_trees(study: Study) -> str:
         count = max(count for _, count, origin in origins if origin == method)
         sentences.append(
             f"For each {other}family we generated {counted(count, 'tree')} "
-            f"{_TREE_METHODS[method]}. Where no age was specified, a family's age was drawn from a prior based on "
-            "Bouckaert et al. (2022)."
+            f"{_TREE_METHODS[method]}. Where no age was specified, it was drawn from Ursprache's table of ages, which "
+            "rests on dated phylogenies, on Bouckaert et al. (2022) and on model-labelled dates from history, or "
+            "else from a model fitted to that table."
         )
     if not trees.dated:
         sentences.append("The trees were undated, so rates are per unit of branch length.")

@@ -87,6 +87,8 @@ def _trees(fit: Findings) -> Iterator[Block]:
         "A › B means that all languages here from group A belong to its subgroup B, whose ancestor the pie shows."
     )
     if is_generated(fit.study):
-        warning = "In generated trees the dates of subgroups come from a model, and can be far off. "
+        warning = (
+            "In generated trees, a subgroup without a published or historical date is dated by a model. "
+        )
         yield joined(warning, literal("--ages"), " sets those that you know.")
     yield Picker("Family", panels)
