@@ -1,15 +1,15 @@
 """Our value of each quantity that the paper makes a claim about, read from the study's tables."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ursprache.formats.tables.cells import WORD_ORDERS
-from ursprache.paper.recipe import MILLENNIA
-from ursprache.paper.stages import rows_of
+from ursprache.paper.recipe import MAIN, MILLENNIA
+from ursprache.paper.stages import Tables, rows_of
 
 _ORDERS = list(WORD_ORDERS)
 
@@ -23,7 +23,6 @@ class Estimate(NamedTuple):
 
 
 Measures: TypeAlias = Iterator[tuple[str, Estimate]]
-Tables: TypeAlias = Mapping[str, pd.DataFrame]
 
 
 def measure(tables: Tables, trees: str) -> dict[str, Estimate]:
@@ -50,7 +49,7 @@ def _share(value: float) -> Estimate:
     return _near(value, 0.02, 0, 1)
 
 
-def _figure(value: float) -> Estimate:
+def _number(value: float) -> Estimate:
     """Allow 5%, but at least 1, for a number that is no probability, share or correlation."""
     return _near(value, max(0.05 * abs(value), 1)) if math.isfinite(value) else Estimate(value)
 
@@ -59,29 +58,35 @@ def _count(truths: Any) -> Estimate:
     return Estimate(f"{int(np.sum(truths))} of {len(truths)}")
 
 
+def _distribution(name: str, shares: Any) -> Measures:
+    """Yield the likeliest order, and the probability of each."""
+    yield name, Estimate(shares.idxmax())
+    yield from ((f"{name} {state}", _probability(share)) for state, share in shares.items())
+
+
 def _by_state(table: pd.DataFrame, *index: str) -> Any:
     """Put the states of a table of probabilities into columns."""
     return table.pivot(index=list(index), columns="state", values="probability")[_ORDERS].dropna()
 
 
-def _usual(shares: Any) -> Estimate:
+def _modal(shares: Any) -> Estimate:
     """Return the order that is the likeliest in the most rows."""
     return Estimate(shares.idxmax(axis=1).mode()[0])
 
 
-def _from_when(is_true: Any) -> Estimate:
+def _true_from(is_true: Any) -> Estimate:
     """Return the first label from which on all are true, or infinity."""
     lasting = is_true[::-1].cummin()[::-1]
-    return _figure(float(lasting.idxmax()) if lasting.any() else math.inf)
+    return _number(float(lasting.idxmax()) if lasting.any() else math.inf)
 
 
 def _sample(tables: Tables) -> Measures:
     counts = tables["sample"].set_index("family")
     total = counts.to_numpy().sum()
-    yield "languages", _figure(total)
+    yield "languages", _number(total)
     yield "sample share SVO", _share(counts["SVO"].sum() / total)
     for name, count in [*counts.sum(axis=1).items(), *counts.sum().items()]:
-        yield f"languages {name}", _figure(count)
+        yield f"languages {name}", _number(count)
     for state, share in tables["present"].itertuples(index=False):
         yield f"world share {state}", _share(share)
 
@@ -95,32 +100,28 @@ def _references(tables: Tables) -> Measures:
             yield f"logarithm gain {family}", Estimate(values["geographic"] - values["geographic, linear"])
     if "ancient" in tables:
         for row in tables["ancient"].to_dict("records"):
-            yield f"{row['tips']} languages", _figure(row["languages"])
-            yield f"{row['tips']} root", Estimate(max(_ORDERS, key=row.__getitem__))
-            for state in _ORDERS:
-                yield f"{row['tips']} root {state}", _probability(row[state])
+            yield f"{row['tips']} languages", _number(row["languages"])
+            yield from _distribution(f"{row['tips']} root", pd.Series(row)[_ORDERS])
 
 
 def _selection(tables: Tables) -> Measures:
     models = tables["models"].query("model != 'shuffled'")
-    fits, criteria = (
-        models.pivot(index="trees", columns="model", values=v) for v in ("log_likelihood", "bic")
-    )
+    fits = models.pivot(index="trees", columns="model", values="log_likelihood")
+    criteria = models.pivot(index="trees", columns="model", values="bic")
     for model in fits.columns:
         yield f"best trees {model}", Estimate(str(criteria[model].idxmin()))
         yield f"worst trees {model}", Estimate(str(criteria[model].idxmax()))
     yield "common has lower BIC", _count(criteria["common"] < criteria["separate"])
     yield "separate fits better", _count(fits["separate"] > fits["common"])
     for row in models.to_dict("records"):
-        yield f"log-likelihood {row['trees']} {row['model']}", _figure(row["log_likelihood"])
-        yield f"BIC {row['trees']} {row['model']}", _figure(row["bic"])
+        yield f"log-likelihood {row['trees']} {row['model']}", _number(row["log_likelihood"])
+        yield f"BIC {row['trees']} {row['model']}", _number(row["bic"])
 
 
 def _dynamics(tables: Tables, trees: str) -> Measures:
     lifetimes = rows_of(tables, "lifetimes", trees).set_index("state")
-    yield "most stable", Estimate(lifetimes["most_stable"].idxmax())
+    yield from _distribution("most stable", lifetimes["most_stable"])
     for state, row in lifetimes.iterrows():
-        yield f"most stable {state}", _probability(row["most_stable"])
         yield f"exit rate {state}", Estimate(*row.filter(like="exit_rate") * MILLENNIA)
     for row in rows_of(tables, "rankings", trees).itertuples():
         yield f"{row.states} outlasts", Estimate(row.probability)
@@ -133,29 +134,22 @@ def _dynamics(tables: Tables, trees: str) -> Measures:
 
 def _separate(tables: Tables, trees: str) -> Measures:
     for family, shares in rows_of(tables, "most_stable", trees, "separate").set_index("family").iterrows():
-        yield f"own most stable {family}", Estimate(shares.idxmax())
-        for state, share in shares.items():
-            yield f"own most stable {family} {state}", _probability(share)
-    last = (
-        _by_state(rows_of(tables, "prior_sweep", trees, "separate"), "family", "time")
-        .loc["Indo-European"]
-        .iloc[-1]
-    )
+        yield from _distribution(f"own most stable {family}", shares)
+    sweep = _by_state(rows_of(tables, "prior_sweep", trees, "separate"), "family", "time")
+    last = sweep.loc["Indo-European"].iloc[-1]
     yield "own Indo-European gap", _probability(abs(last["SOV"] - last["SVO"]))
 
 
 def _ancestors(tables: Tables, trees: str) -> Measures:
     for (prior, family), shares in rows_of(tables, "roots", trees).set_index(["prior", "family"]).iterrows():
-        yield f"{prior} root {family}", Estimate(shares.idxmax())
-        for state, share in shares.items():
-            yield f"{prior} root {family} {state}", _probability(share)
+        yield from _distribution(f"{prior} root {family}", shares)
     sweep = _by_state(rows_of(tables, "prior_sweep", trees), "family", "time")
     by_family = {family: sweep.loc[family] for family in sweep.index.unique("family")}
     for family, shares in by_family.items():
-        yield f"usual root {family}", _usual(shares)
+        yield f"usual root {family}", _modal(shares)
         yield f"last root {family}", Estimate(shares.iloc[-1].idxmax())
-    yield "usual roots SOV", _count([_usual(shares).value == "SOV" for shares in by_family.values()])
-    yield "Austronesian turns VSO", _from_when(by_family["Austronesian"].idxmax(axis=1) == "VSO")
+    yield "usual roots SOV", _count([_modal(shares).value == "SOV" for shares in by_family.values()])
+    yield "Austronesian turns VSO", _true_from(by_family["Austronesian"].idxmax(axis=1) == "VSO")
     lead = by_family["Nilo-Saharan"]["VSO"] - by_family["Nilo-Saharan"]["SOV"]
     yield "Nilo-Saharan largest lead", Estimate(lead.max())
     yield "Nilo-Saharan last gap", _probability(abs(lead.iloc[-1]))
@@ -163,13 +157,13 @@ def _ancestors(tables: Tables, trees: str) -> Measures:
 
 def _deep_time(tables: Tables, trees: str) -> Measures:
     ancestor = _by_state(rows_of(tables, "common_ancestor", trees), "age")
-    yield "young ancestor", _usual(ancestor.loc[:48_000])
-    yield "old ancestor", _usual(ancestor.loc[48_000:])
-    yield "ancestor turns SOV", _from_when(ancestor.idxmax(axis=1) == "SOV")
+    yield "young ancestor", _modal(ancestor.loc[:48_000])
+    yield "old ancestor", _modal(ancestor.loc[48_000:])
+    yield "ancestor turns SOV", _true_from(ancestor.idxmax(axis=1) == "SOV")
     yield "ancestor most SOV", _probability(ancestor["SOV"].max())
     given = _by_state(rows_of(tables, "roots_given_sov", trees), "family", "age")
     yield "given SOV, roots SOV", _count((given.idxmax(axis=1) == "SOV").groupby("family").all())
-    yield "given SOV, Niger-Congo", _usual(given.loc["Niger-Congo"])
+    yield "given SOV, Niger-Congo", _modal(given.loc["Niger-Congo"])
 
     crossing = rows_of(tables, "overtaking", trees).iloc[0]
     yield "overtaking", Estimate(*crossing[["mean_curves", "low", "high"]])
@@ -197,13 +191,11 @@ def _reliability(tables: Tables) -> Measures:
     )
     yield "shuffled same rank", _count(before.rank() == after.rank())
     yield "shuffled less stable", _count(after > before)
-    fits = [
-        rows_of(tables, "models", model=model)["log_likelihood"].item() for model in ("common", "shuffled")
-    ]
-    yield "shuffled loss", Estimate(fits[0] - fits[1])
+    fits = tables["models"].set_index(["trees", "model"])["log_likelihood"]
+    yield "shuffled loss", Estimate(fits[MAIN, "common"] - fits[MAIN, "shuffled"])
     for model in ("common", "shuffled"):
         sweep = _by_state(rows_of(tables, "prior_sweep", model=model), "family", "time")
-        yield f"{model} Sino-Tibetan", _usual(sweep.loc["Sino-Tibetan"])
+        yield f"{model} Sino-Tibetan", _modal(sweep.loc["Sino-Tibetan"])
         for state, share in sweep.loc["Niger-Congo"].loc[1000].items():
             yield f"{model} Niger-Congo {state}", _probability(share)
     for name, mean in tables["split_half"].mean().items():

@@ -1,7 +1,7 @@
 """What the study says: the verdicts, and each analysis with its figures and the claims that it bears on."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -10,7 +10,7 @@ from ursprache.core.words import counted
 from ursprache.formats.citations import reference
 from ursprache.formats.tables.cells import WORD_ORDERS
 from ursprache.paper.measures import measure
-from ursprache.paper.recipe import FAMILIES, MAIN, METHODS, MILLENNIA
+from ursprache.paper.recipe import DYNAMICS_FIGURES, FAMILIES, MAIN, METHODS, MILLENNIA, SWEEP_FIGURES
 from ursprache.paper.stages import rows_of
 from ursprache.paper.verdicts import HOLDS, NOT_RUN, RIVALS, RULE
 from ursprache.report.blocks import (
@@ -41,14 +41,11 @@ _ORDERS = list(WORD_ORDERS)
 def describe(paper: "Replication") -> Document:
     """Lay out the whole study."""
     study, models = paper.main.study, paper.tables["models"]
-    trees = counted(len(study.trees), "tree")
-    setting = (
-        f"{len(study.languages):,} languages of {study.source} in seven families; {trees} for each model."
-    )
+    languages, trees = f"{len(study.languages):,} languages", counted(len(study.trees), "tree")
+    setting = f"{languages} of {study.source} in seven families; {trees} for each model."
     holds, depends, differs, not_run = paper.verdicts.sum()
-    tally = (
-        f"Of {len(paper.claims)} claims, {holds} hold, {depends} depend on the trees and {differs} differ."
-    )
+    total = len(paper.claims)
+    tally = f"Of {total} claims, {holds} hold, {depends} depend on the trees and {differs} differ."
     if not_run:
         tally += f" {not_run} were {NOT_RUN}."
     worst = worst_diagnostics(models["ess"].min(), models["rhat"].max())
@@ -69,11 +66,11 @@ def describe(paper: "Replication") -> Document:
         *(Section(title, [page_only(make)(paper)]) for title, make in analyses.items()),
     ]
     title = "Maurits & Griffiths (2014), claim by claim"
-    return Document(title, setting, paper.cautions, [tally, _chief_results(paper)], trust, sections)
+    return Document(title, setting, paper.cautions, [tally, _main_results(paper)], trust, sections)
 
 
 @page_only
-def _chief_results(paper: "Replication") -> Iterator[str]:
+def _main_results(paper: "Replication") -> Iterator[str]:
     """Give our range for the paper's chief results over the three kinds of trees that count."""
     by_trees = [measure(paper.tables, trees) for trees in (MAIN, *RIVALS)]
 
@@ -102,6 +99,14 @@ def _value(value: Any) -> str:
     return whole(value) if abs(value) >= 20 or value % 1 == 0 else decimal(value)
 
 
+def _number_columns(table: pd.DataFrame, write: Callable[[float], str]) -> Cells:
+    return {header: map(write, table[header]) for header in table.columns}
+
+
+def _range(low: float, high: float) -> str:
+    return "" if math.isnan(low) else f"{_value(low)} to {_value(high)}"
+
+
 def _figure(paper: "Replication", name: str, caption: str) -> Figure:
     number = name.partition("-")[0]
     title = strong(f"Fig. {number}. ") if any(map(str.isdigit, number)) else ""
@@ -110,19 +115,13 @@ def _figure(paper: "Replication", name: str, caption: str) -> Figure:
 
 def _claim_columns(claims: pd.DataFrame, *, with_details: bool) -> Cells:
     verdicts = (verdict if verdict == HOLDS else strong(verdict) for verdict in claims["verdict"])
-    bounds = claims[["low", "high"]].to_numpy(float)
-    columns: Cells = {
-        "Claim": claims["claim"],
-        "Source": claims["source"],
-        "Verdict": verdicts,
-        "Paper": map(_value, claims["paper"]),
-        "Ours": map(_value, claims["ours"]),
-        "Low to high": (
-            "" if math.isnan(low) else f"{_value(low)} to {_value(high)}" for low, high in bounds
-        ),
-    }
-    if not with_details:
-        del columns["Source"], columns["Low to high"]
+    columns: Cells = {"Claim": claims["claim"]}
+    if with_details:
+        columns["Source"] = claims["source"]
+    columns["Verdict"] = verdicts
+    columns |= {"Paper": map(_value, claims["paper"]), "Ours": map(_value, claims["ours"])}
+    if with_details:
+        columns["Low to high"] = map(_range, claims["low"], claims["high"])
     rivals = [trees for trees in RIVALS if claims[trees].notna().any()]
     return columns | {aside(trees.capitalize()): map(_value, claims[trees]) for trees in rivals}
 
@@ -134,16 +133,13 @@ def _claims(paper: "Replication", topic: str) -> Details:
 
 
 def _verdicts(paper: "Replication") -> Section:
-    chief = paper.details[paper.details["headline"]]
+    headlines = paper.details[paper.details["headline"]]
     caption = "Ours are on combination trees, with the two rival kinds beside them."
-    columns = _claim_columns(chief, with_details=False)
+    columns = _claim_columns(headlines, with_details=False)
     counts = paper.verdicts.loc[:, paper.verdicts.any()]
-    tally = {
-        "Topic": counts.index,
-        **{verdict.capitalize(): map(whole, counts[verdict]) for verdict in counts.columns},
-    }
+    tally = {"Topic": counts.index, **_number_columns(counts.rename(columns=str.capitalize), whole)}
     blocks: list[Block] = [
-        Table("The main findings", columns, text_columns=2, caption=caption, brief_rows=len(chief)),
+        Table("The main findings", columns, text_columns=2, caption=caption, brief_rows=len(headlines)),
         Table("All claims", tally, caption="Many restate each other, so the counts are no score."),
         Heading("The rule"),
         Bullets(list(map(aside, RULE))),
@@ -160,10 +156,7 @@ def _sample(paper: "Replication") -> Iterator[Block]:
     counts = paper.tables["sample"].set_index("family").loc[list(FAMILIES)]
     counts.loc["Total"] = counts.sum()
     counts["All"] = counts.sum(axis=1)
-    columns: Cells = {
-        "Family": counts.index,
-        **{order: map(whole, counts[order]) for order in counts.columns},
-    }
+    columns = {"Family": counts.index, **_number_columns(counts, whole)}
     yield Table("Table S1", columns, caption="The languages of each family, by word order.")
     yield _claims(paper, "Sample")
     yield Heading("Trees")
@@ -172,9 +165,8 @@ def _sample(paper: "Replication") -> Iterator[Block]:
     else:
         correlations: Cells = {"Distance": table["method"].unique()}
         for family, rows in table.groupby("reference"):
-            correlations[f"{family} ({rows['languages'].iloc[0]} languages)"] = map(
-                decimal, rows["correlation"]
-            )
+            header = f"{family} ({rows['languages'].iloc[0]} languages)"
+            correlations[header] = map(decimal, rows["correlation"])
         caption = (
             "Correlation of each distance with the path lengths in the trees that it was calibrated on, those of "
             "Gray, Drummond and Greenhill (2009) and Bouckaert et al. (2012)."
@@ -210,13 +202,9 @@ def _dynamics(paper: "Replication") -> Iterator[Block]:
 
 
 def _dynamics_on(paper: "Replication", trees: str) -> Iterator[Block]:
-    from ursprache.paper.figures import DYNAMICS
-
-    transitions = _figure(
-        paper, f"{DYNAMICS[trees]}-transitions", f"Where an order goes when it changes, on {trees} trees."
-    )
-    densities = _figure(paper, f"{DYNAMICS[trees]}-lifetimes", "The posterior of each order's mean lifetime.")
-    yield Columns([transitions, densities])
+    number, caption = DYNAMICS_FIGURES[trees], f"Where an order goes when it changes, on {trees} trees."
+    densities = _figure(paper, f"{number}-lifetimes", "The posterior of each order's mean lifetime.")
+    yield Columns([_figure(paper, f"{number}-transitions", caption), densities])
     lifetimes, directions = (rows_of(paper.tables, name, trees) for name in ("lifetimes", "directions"))
     columns: Cells = {
         "Order": lifetimes["state"],
@@ -237,23 +225,18 @@ def _dynamics_on(paper: "Replication", trees: str) -> Iterator[Block]:
 
 
 def _ancestors(paper: "Replication") -> Iterator[Block]:
-    from ursprache.paper.figures import SWEEPS
-
     yield (
         "Under a uniform prior a short-lived order can look ancestral, since it may have turned into anything. "
         "The prior P_t weighs each order by the chance that it lasts t years. At t = 0 it is uniform."
     )
     panels = {
-        trees: [
-            _figure(paper, f"{SWEEPS[trees]}-ancestors", f"Each family's root against t, on {trees} trees.")
-        ]
-        for trees in METHODS
+        trees: [_figure(paper, f"{number}-ancestors", f"Each family's root against t, on {trees} trees.")]
+        for trees, number in SWEEP_FIGURES.items()
     }
     yield Picker("Trees", panels)
     stationary = _figure(paper, "S3-ancestors", "The roots with the stationary distribution as their prior.")
-    yield Columns(
-        [stationary, _figure(paper, "S4-ancestors", "The roots with today's distribution as their prior.")]
-    )
+    observed = _figure(paper, "S4-ancestors", "The roots with today's distribution as their prior.")
+    yield Columns([stationary, observed])
     yield _claims(paper, "Ancestors")
 
 
@@ -264,10 +247,8 @@ def _deep_time(paper: "Replication") -> Iterator[Block]:
         f"is left out at that age: {percent(1 - youngest['share_of_draws'], 1)} of them at {whole(youngest['age'])} "
         "years."
     )
-    forecast = _figure(
-        paper, "3B-forecast", "Each order's expected share of languages, with its 95% interval."
-    )
-    yield Columns([_figure(paper, "3A-common-ancestor", caption), forecast])
+    forecast = "Each order's expected share of languages, with its 95% interval."
+    yield Columns([_figure(paper, "3A-common-ancestor", caption), _figure(paper, "3B-forecast", forecast)])
     crossings = pd.concat([rows_of(paper.tables, "overtaking", trees) for trees in METHODS])
     shares = pd.concat([rows_of(paper.tables, "long_run", trees) for trees in METHODS]).set_index("state")
     times = crossings[["mean_curves", "low", "high"]].map(significant).replace("∞", "never").to_numpy()
@@ -296,14 +277,11 @@ def _reliability(paper: "Replication") -> Iterator[Block]:
         "is taken to be that of whole matrices, which their diagonals raise."
     )
     yield Columns([_figure(paper, "S2-recovery", recovery), _figure(paper, "split-half", halves)])
-    lifetimes = pd.concat([rows_of(tables, "lifetimes", model=model) for model in models]).set_index("state")
-    columns: Cells = {
-        "Tips": ["True", "Shuffled"],
-        **{order: map(significant, lifetimes["median"][order]) for order in _ORDERS},
-        "Log-likelihood": [
-            _value(rows_of(tables, "models", model=model)["log_likelihood"].item()) for model in models
-        ],
-    }
+    by_model = (rows_of(tables, "lifetimes", model=model).set_index("state") for model in models)
+    lifetimes = pd.DataFrame([table["median"] for table in by_model])
+    columns: Cells = {"Tips": ["True", "Shuffled"], **_number_columns(lifetimes[_ORDERS], significant)}
+    fits = (rows_of(tables, "models", model=model)["log_likelihood"].item() for model in models)
+    columns["Log-likelihood"] = map(_value, fits)
     caption = "Median lifetimes in years, with the orders as they are and shuffled within each family."
     yield Table("", columns, caption=caption)
     yield _figure(paper, "shuffled-ancestors", "Each family's root against t, after shuffling.")
@@ -320,9 +298,7 @@ def _ancient(paper: "Replication") -> Iterator[Block]:
             "The root of Indo-European on the posterior trees of Bouckaert et al. (2012), under the main model's mean "
             f"rates and a uniform prior. It is the same node in both rows, {_value(table['age'].iloc[0])} years old."
         )
-        yield Table(
-            "", columns | {order: map(probability, table[order]) for order in _ORDERS}, caption=caption
-        )
+        yield Table("", columns | _number_columns(table[_ORDERS], probability), caption=caption)
     yield _claims(paper, "Ancient languages")
 
 

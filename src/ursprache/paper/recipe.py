@@ -1,5 +1,6 @@
 """The sample, the trees and the model of Maurits & Griffiths (2014)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ from ursprache.study.selection import Selection
 
 MAIN = "combination"
 METHODS = (MAIN, "geographic", "genetic", "feature")
+DYNAMICS_FIGURES = dict(zip(METHODS, ("1", "S5", "S6", "S7"), strict=True))
+SWEEP_FIGURES = dict(zip(METHODS, ("2", "S8", "S9", "S10"), strict=True))
+"""The paper's numbers of the figures that it draws for each kind of trees."""
 MODEL = ModelOptions(root="uniform", prior="exponential:0.033333", sharing="common", contact=False)
 MILLENNIA = 10
 """The paper's rates are per so many millennia."""
@@ -107,26 +111,9 @@ class Sample:
             self.selection, options, seed, ages=AGES, features=self.features, with_features=True
         )
 
-    def regrower(self, study: Study) -> "Regrower":
-        """Return what builds new combination trees for parts of a study of this sample."""
-        return Regrower(self.selection.dataset.traits_of(study.languages, self.features))
 
-
-class Regrower(NamedTuple):
-    """What the combination trees need to know of a study's languages, in a form that can travel to a worker."""
-
-    features: tuple[Trait, ...]
-
-    def regrow(self, study: Study, rows: Ints, seed: int) -> Study:
-        """Put some of the languages on one new forest of their own."""
-        languages, features = study.languages.take(rows), [feature.take(rows) for feature in self.features]
-        trees = generate_trees(
-            languages,
-            MAIN,
-            1,
-            seed,
-            ages=AGES,
-            features=features,
-            with_features=True,
-        )
-        return Study(languages, (study.traits[0].take(rows),), trees, study.present)
+def on_new_trees(study: Study, features: Sequence[Trait], rows: Ints, seed: int) -> Study:
+    """Put some of the languages on one new forest of combination trees, as ``split_half`` needs."""
+    languages, features = study.languages.take(rows), [feature.take(rows) for feature in features]
+    trees = generate_trees(languages, MAIN, 1, seed, ages=AGES, features=features, with_features=True)
+    return Study(languages, (study.traits[0].take(rows),), trees, study.present)

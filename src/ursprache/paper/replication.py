@@ -105,8 +105,8 @@ class Replication(Outcome):
     def summary(self) -> dict[str, Any]:
         """What ``summary.json`` holds."""
         counts = {str(verdict): int(count) for verdict, count in self.verdicts.sum().items()}
-        judged = {"converged": self.converged, "verdicts": counts, "not_run": list(self.not_run)}
-        return self.main.settings | judged | {"hashes": dict(self.main.study.hashes)}
+        outcome = {"converged": self.converged, "verdicts": counts, "not_run": list(self.not_run)}
+        return self.main.settings | outcome | {"hashes": dict(self.main.study.hashes)}
 
     @cached_property
     def figures(self) -> "dict[str, Drawing]":

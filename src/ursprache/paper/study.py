@@ -1,5 +1,6 @@
 """Running the whole study."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -50,7 +51,7 @@ def paper(options: PaperCommand) -> Replication:
         ]
         report_progress("Reading the reference trees", 0, 1)
         tables, not_run = compare_with_references(main, sample.constants, run.seed)
-        return session.keep(Replication(main, _gathered(outcomes) | tables, not_run))
+        return session.keep(Replication(main, _concatenated(outcomes) | tables, not_run))
 
 
 def _main_model(
@@ -68,11 +69,11 @@ def _main_model(
 
 
 def _other_models(main: Findings, studies: Mapping[str, Study], run: RunOptions) -> dict[str, Stage]:
-    jobs: dict[str, Stage] = {"main questions": partial(stages.question_main, main)}
+    jobs: dict[str, Stage] = {"main questions": partial(stages.analyse_main, main)}
     for sharing in ("common", "separate"):
         for method, study in studies.items():
             if (method, sharing) != (MAIN, "common"):
-                jobs[f"{method} {sharing}"] = partial(stages.fit_and_question, study, sharing, run)
+                jobs[f"{method} {sharing}"] = partial(stages.fit_and_analyse, study, sharing, run)
     return jobs | {"shuffled": partial(stages.shuffle, run, main)}
 
 
@@ -84,13 +85,12 @@ def _recoveries(effort: Effort, seed: int) -> dict[str, Stage]:
 
 
 def _halves(sample: Sample, main: Findings, effort: Effort, seed: int) -> dict[str, Stage]:
-    regrower, size = sample.regrower(main.study), min(_PAIRS_PER_JOB, -(-effort.pairs // 2))
-    return {
-        f"halves {start}": partial(
-            stages.halve, regrower, min(size, effort.pairs - start), _seed(seed, "halves", start)
-        )
-        for start in range(0, effort.pairs, size)
-    }
+    features = sample.selection.dataset.traits_of(main.study.languages, sample.features)
+    size, jobs = min(_PAIRS_PER_JOB, math.ceil(effort.pairs / 2)), dict[str, Stage]()
+    for start in range(0, effort.pairs, size):
+        pairs = min(size, effort.pairs - start)
+        jobs[f"halves {start}"] = partial(stages.fit_halves, features, pairs, _seed(seed, "halves", start))
+    return jobs
 
 
 def _seed(seed: int, part: str, number: int) -> int:
@@ -100,6 +100,7 @@ def _seed(seed: int, part: str, number: int) -> int:
 def _run(
     journal: Journal, workers: Workers, task: str, jobs: Mapping[str, Stage], *shared: Findings
 ) -> Iterable[Stored]:
+    """Run the jobs that the journal lacks. ``shared`` are the last arguments of each."""
     return journal.run(workers, task, partial(_as_stored, shared), jobs).values()
 
 
@@ -107,7 +108,7 @@ def _as_stored(shared: tuple[Findings, ...], stage: Stage) -> Stored:
     return {name: table.to_dict("list") for name, table in stage(*shared).items()}
 
 
-def _gathered(outcomes: Iterable[Stored]) -> Tables:
+def _concatenated(outcomes: Iterable[Stored]) -> Tables:
     """Join the jobs' tables of the same name."""
     parts: dict[str, list[pd.DataFrame]] = {}
     for outcome in outcomes:

@@ -1,6 +1,5 @@
 """The rule by which each published claim is judged."""
 
-from collections.abc import Mapping
 from importlib import resources
 from typing import Any
 
@@ -8,6 +7,7 @@ import pandas as pd
 
 from ursprache.paper.measures import Estimate, measure
 from ursprache.paper.recipe import MAIN, METHODS
+from ursprache.paper.stages import Tables
 
 HOLDS, DEPENDS, DIFFERS, NOT_RUN = VERDICTS = ("holds", "depends on the trees", "differs", "not run")
 COLUMNS = ("claim", "source", "paper", "ours", "low", "high", "verdict")
@@ -38,7 +38,7 @@ def published() -> pd.DataFrame:
     return claims.assign(paper=values, headline=claims["headline"] == "yes")
 
 
-def judge(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def judge(tables: Tables) -> pd.DataFrame:
     """Return each claim with its ``topic``, ``COLUMNS``, and our values on the rival trees where they count."""
     measures, rows = {trees: measure(tables, trees) for trees in METHODS}, []
     for claim in published().to_dict("records"):
@@ -58,7 +58,8 @@ def verdict(claimed: float | str, estimates: list[Estimate]) -> str:
     if not estimates:
         return NOT_RUN
     agreements = [_agrees(claimed, estimate) for estimate in estimates]
-    if all(agreements) if isinstance(claimed, str) else agreements[0]:
+    is_conclusion = isinstance(claimed, str)
+    if all(agreements) or (agreements[0] and not is_conclusion):
         return HOLDS
     return DEPENDS if any(agreements) else DIFFERS
 

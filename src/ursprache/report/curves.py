@@ -33,9 +33,8 @@ def family_curves(table: pd.DataFrame, along: str, label: str) -> Drawing:
     rows, below = math.ceil(len(families) / across), 0.75 + drawing.legend_height(labels, width)
     height = 2 * rows + below - 0.3
     figure = Drawing(width, height)
-    figure.subplots_adjust(
-        0.56 / width, below / height, 1 - 0.33 / width, 1 - 0.3 / height, wspace=0.3, hspace=0.45
-    )
+    margins = 0.56 / width, below / height, 1 - 0.33 / width, 1 - 0.3 / height
+    figure.subplots_adjust(*margins, wspace=0.3, hspace=0.45)
     for number, family in enumerate(families):
         axes = figure.add_subplot(rows, across, number + 1)
         _draw(axes, table[table["family"] == family], along, "probability")

@@ -161,8 +161,8 @@ def log_scale(axes: Axes, low: float, high: float) -> None:
     axes.set(xscale="log", xlim=(low, high))
     inches_per_decade = axes.bbox.width / axes.figure.dpi / math.log10(high / low)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    ladders = [((1, 2, 5), 1), ((1, 3), 1), *(((1,), stride) for stride in range(1, len(powers) + 1))]
-    for steps, stride in ladders:
+    tick_patterns = [((1, 2, 5), 1), ((1, 3), 1), *(((1,), stride) for stride in range(1, len(powers) + 1))]
+    for steps, stride in tick_patterns:
         ticks = [step * 10.0**power for power in powers if power % stride == 0 for step in steps]
         ticks = [tick for tick in ticks if low <= tick <= high]
         labels = [significant(tick, 1) for tick in ticks]

@@ -33,10 +33,9 @@ def probability_map(table: pd.DataFrame, down: str = "", across: str = "") -> Dr
     axes.pcolormesh(*edges, values, cmap=shades, vmin=0, vmax=1, edgecolors="white", linewidth=1)
     if len(columns) <= _MOST_COLUMNS_WITH_NUMBERS:
         for row, column in np.argwhere(np.isfinite(values)):
-            ink = "white" if values[row, column] > 0.6 else INK
-            axes.text(
-                column, row, probability(values[row, column]), ha="center", va="center", color=ink, size=8
-            )
+            value = values[row, column]
+            ink = "white" if value > 0.6 else INK
+            axes.text(column, row, probability(value), ha="center", va="center", color=ink, size=8)
     axes.set_xticks(range(len(columns)), columns, rotation=0 if is_upright else 90)
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlabel=across, ylabel=down, ylim=(len(rows) - 0.5, -0.5), frame_on=False)

@@ -87,9 +87,8 @@ def _span_markup(span: Span) -> Markup:
         case "state":
             return Markup('<span class="state">{}{}</span>').format(_mark(span.value), span)
         case "key":
-            return Markup('<span class="key">{}</span>').format(
-                Markup(" ").join(map(_span_markup, span.value))
-            )
+            labels = Markup(" ").join(map(_span_markup, span.value))
+            return Markup('<span class="key">{}</span>').format(labels)
         case _:
             return _bar(span.value)
 
@@ -105,9 +104,8 @@ def _bar(shares: list[tuple[str, float]]) -> Markup:
     for state, (name, share) in enumerate(shares):
         glyph = palette.glyph(state) if len(shares) > len(palette.COLOURS) and share >= 0.08 else ""
         if share >= 0.005:
-            bar += part.format(
-                share, palette.colour(state), palette.ink_on(state), name, probability(share), glyph
-            )
+            background, ink = palette.colour(state), palette.ink_on(state)
+            bar += part.format(share, background, ink, name, probability(share), glyph)
     return Markup('<span class="bar">{}</span>').format(bar)
 
 

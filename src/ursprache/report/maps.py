@@ -130,13 +130,13 @@ def _land() -> list[Floats]:
 
 def _draw_land(axes: Axes, view: View) -> None:
     """Draw each mass of land whole: on the side of the cut where most of it lies, and for a region on both."""
-    rings = [
-        ring - (view.centre + 360 * round((ring[:, 0].mean() - view.centre) / 360), 0) for ring in _land()
-    ]
+    rings = []
+    for ring in _land():
+        turns = round((ring[:, 0].mean() - view.centre) / 360)
+        rings.append(ring - (view.centre + 360 * turns, 0))
     if view != _WORLD:
-        rings += [
-            ring - (360 * np.sign(ring[:, 0].mean()), 0) for ring in rings if abs(ring[:, 0]).max() > 180
-        ]
+        on_cut = [ring for ring in rings if abs(ring[:, 0]).max() > 180]
+        rings += [ring - (360 * np.sign(ring[:, 0].mean()), 0) for ring in on_cut]
     east, north = np.concatenate(rings).T
     parts = np.split(project(north, east), np.cumsum([len(ring) for ring in rings])[:-1])
     low, high = (view.left, view.bottom), (view.right, view.top)

@@ -35,9 +35,8 @@ def describe(result: "Result") -> Document:
         Section("Methods", [_methods(fit)]),
     ]
     sample = aside(f"{methods.describe_sample(fit)}, from {methods.source_name(fit.study)}")
-    return Document(
-        fit.trait.name, sample, fit.cautions, findings(fit, sensitivity), trust(fit, sensitivity), sections
-    )
+    sentences = findings(fit, sensitivity)
+    return Document(fit.trait.name, sample, fit.cautions, sentences, trust(fit, sensitivity), sections)
 
 
 def describe_dry_run(plan: "DryRun") -> Document:
@@ -50,11 +49,8 @@ def describe_dry_run(plan: "DryRun") -> Document:
 def _map(fit: Findings) -> list[Block]:
     if len(placed_rows(fit.study.languages, fit.trait)):
         return [state_key(fit.states), figure("map", fit, legend=False)]
-    return [
-        aside(
-            "No language has coordinates. For a map, add the columns latitude and longitude, or glottocode."
-        )
-    ]
+    advice = "For a map, add the columns latitude and longitude, or glottocode."
+    return [aside(f"No language has coordinates. {advice}")]
 
 
 @page_only

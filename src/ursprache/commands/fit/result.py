@@ -80,7 +80,8 @@ class Result(Findings, Outcome):
         """Return the draws as ArviZ takes them, with the data, the trees and the settings."""
         from ursprache.runs.storage import to_datatree
 
-        return to_datatree(self.posterior, self.settings)
+        tree: xr.DataTree = to_datatree(self.posterior, self.settings)
+        return tree
 
     @property
     def figure_names(self) -> list[str]:

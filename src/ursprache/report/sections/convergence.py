@@ -33,9 +33,8 @@ def criteria_table(rows: list[tuple[str, str, str, bool]], caption: str = "") ->
     """Tabulate conditions for the page: what each is, its value, what it needs, and whether it is met."""
     names, values, needs, are_met = zip(*rows, strict=True)
     met = ("yes" if is_met else strong("no") for is_met in are_met)
-    return Table(
-        "", {"Criterion": names, "Found": values, "Needed": needs, "Met": met}, caption=caption, brief_rows=0
-    )
+    columns: Cells = {"Criterion": names, "Found": values, "Needed": needs, "Met": met}
+    return Table("", columns, caption=caption, brief_rows=0)
 
 
 @page_only
@@ -50,20 +49,13 @@ def convergence_blocks(fit: Findings) -> Iterator[Block]:
         f"{decimal(fit.log_likelihood)}."
     )
     ess, rhat = int(min(diagnostics.ess)), max(diagnostics.rhat)
-    astray = diagnostics.divergences / diagnostics.transitions
-    limit = f"< {percent(MOST_DIVERGENT, 1)}"
-    yield criteria_table(
-        [
-            (
-                "Enough independent draws (effective sample size)",
-                whole(ess),
-                f"≥ {LEAST_ESS}",
-                ess >= LEAST_ESS,
-            ),
-            ("Separate chains agree (R-hat)", decimal(rhat, 3), f"< {MOST_RHAT}", rhat < MOST_RHAT),
-            ("Few steps went astray (divergences)", percent(astray, 2), limit, astray < MOST_DIVERGENT),
-        ]
-    )
+    divergent, limit = diagnostics.divergences / diagnostics.transitions, f"< {percent(MOST_DIVERGENT, 1)}"
+    criteria = [
+        ("Enough independent draws (effective sample size)", whole(ess), f"≥ {LEAST_ESS}", ess >= LEAST_ESS),
+        ("Separate chains agree (R-hat)", decimal(rhat, 3), f"< {MOST_RHAT}", rhat < MOST_RHAT),
+        ("Few steps went astray (divergences)", percent(divergent, 2), limit, divergent < MOST_DIVERGENT),
+    ]
+    yield criteria_table(criteria)
     quantities = fit.parameters.nsmallest(400, "ess").sort_index()
     columns: Cells = {
         "Quantity": quantities["quantity"],

@@ -1,6 +1,6 @@
 """What was read, and what became of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,17 +10,7 @@ from ursprache.core.study import Study
 from ursprache.core.trait import Trait
 from ursprache.core.words import listing
 from ursprache.models.model import Model
-from ursprache.report.blocks import (
-    FEW_ROWS,
-    Block,
-    Bullets,
-    Cells,
-    Columns,
-    Details,
-    Section,
-    Table,
-    page_only,
-)
+from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Columns, Details, Section, Table, page_only
 from ursprache.report.numbers import percent, whole
 from ursprache.report.phrases import by_view, state_label
 
@@ -37,7 +27,7 @@ def input_section(study: Study, model: Model, *, is_dry_run: bool = False) -> Se
         if fate.status == "dropped":
             names.setdefault(fate.reason, []).append(fate.name or fate.language)
     reasons = sorted(names, key=lambda reason: -len(names[reason]))
-    columns: Cells = {
+    columns: dict[str, Sequence[str]] = {
         "Reason": reasons,
         "Languages": [by_view(brief=listing(names[why], 4), page=listing(names[why], 12)) for why in reasons],
         "Count": [whole(len(names[why])) for why in reasons],
@@ -60,12 +50,11 @@ def input_section(study: Study, model: Model, *, is_dry_run: bool = False) -> Se
 @page_only
 def _state_counts(study: Study) -> Iterator[Table]:
     for trait in study.traits:
-        certain = trait.allowed[trait.allowed.sum(axis=1) == 1].sum(axis=0).tolist()
+        numbers = trait.allowed[trait.allowed.sum(axis=1) == 1].sum(axis=0).tolist()
         total = int(trait.has_value.sum())
-        counts = [
-            (state_label(trait.states, name), certain[state]) for state, name in enumerate(trait.states)
-        ]
-        ambiguous = [("One of several states", total - sum(certain))] if total > sum(certain) else []
-        labels, numbers = zip(*counts, *ambiguous, strict=True)
+        labels: list[str] = [state_label(trait.states, name) for name in trait.states]
+        if total > sum(numbers):
+            labels.append("One of several states")
+            numbers.append(total - sum(numbers))
         shares = (percent(number / total) for number in numbers)
         yield Table(trait.name, {"State": labels, "Languages": map(whole, numbers), "Share": shares})

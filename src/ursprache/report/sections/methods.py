@@ -76,12 +76,12 @@ def describe_trees(study: Study) -> str:
 def describe_sampling(fit: Findings) -> str:
     """Say how the posterior was sampled, and how well."""
     diagnostics, program = fit.posterior.diagnostics, f"Ursprache {__version__}"
-    weights = {
-        "equal": " Each tree had equal weight.",
-        "posterior": " Trees were weighted by their posterior probability given the trait.",
-    }[fit.model.tree_weights]
     if len(fit.study.trees) == 1:
         weights = ""
+    elif fit.model.tree_weights == "equal":
+        weights = " Each tree had equal weight."
+    else:
+        weights = " Trees were weighted by their posterior probability given the trait."
     if not diagnostics.quantities:
         return f"We computed the results exactly with {program}, without sampling.{weights}"
     sampler = "the No-U-Turn sampler (Hoffman & Gelman 2014)" if _uses_nuts(fit) else "Metropolis sampling"

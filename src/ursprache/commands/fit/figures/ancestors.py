@@ -9,17 +9,8 @@ from matplotlib.collections import PolyCollection
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.tree_rows import named_trees, outline
 from ursprache.core.errors import choose
-from ursprache.report.drawing import (
-    NARROW,
-    WIDE,
-    Drawing,
-    label_rows,
-    legend_figure,
-    short_names,
-    styled,
-    text_width,
-    time_ticks,
-)
+from ursprache.report import drawing
+from ursprache.report.drawing import NARROW, WIDE, Drawing, legend_figure, short_names, styled, text_width
 from ursprache.report.palette import COLOURS, INK, MUTED, colour, ink_on, marker
 from ursprache.report.phrases import shorten
 
@@ -47,7 +38,7 @@ def draw_ancestors(axes: Axes, fit: Findings) -> None:
         if len(fit.states) > len(COLOURS):
             middles = (end - share / 2)[share > 0.05], places[share > 0.05]
             axes.plot(*middles, linestyle="", marker=marker(state), color=ink_on(state), ms=4, mew=0)
-    label_rows(axes, [shorten(name, 24) for name in roots.index])
+    drawing.label_rows(axes, [shorten(name, 24) for name in roots.index])
     axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="Probability")
 
 
@@ -62,17 +53,16 @@ def tree_figure(fit: Findings, family: str | None = None) -> Drawing:
     axes.set(xlim=(age, 0), ylim=(len(rows), -1), yticks=[])
     axes.set_xlabel("Years ago" if fit.study.trees.dated else "Branch length")
     axes.xaxis.set(label_position="top", ticks_position="top")
-    time_ticks(axes, 7)
+    drawing.time_ticks(axes, 7)
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
 
-    inch = np.array([-age / (WIDE - 3.9), -1 / _ROW])
+    inch = np.array([-age / (WIDE - 3.9), -1 / _ROW])  # In the units of the axes, which both run backwards.
     ages = [row.age for row in rows]
     branches: dict[str, Any] = {"color": MUTED, "linewidth": 0.6, "clip_on": False, "zorder": 1}
     axes.hlines(range(len(rows)), [ages[row.parent] for row in rows], ages, **branches)
-    axes.vlines(
-        ages, range(len(rows)), [row.last_child or number for number, row in enumerate(rows)], **branches
-    )
+    last_children = [row.last_child or number for number, row in enumerate(rows)]
+    axes.vlines(ages, range(len(rows)), last_children, **branches)
     slices, colours = [], []
     for number, row in enumerate(rows):
         text = f"{shorten(row.name, 40)}   {shorten(row.note, 44)}".strip()
@@ -83,8 +73,8 @@ def tree_figure(fit: Findings, family: str | None = None) -> Drawing:
             axes.plot(row.age, number, marker=marker(state), color=colour(state), ms=6, mew=0, clip_on=False)
             continue
         for state in np.flatnonzero(row.shares >= 0.005).tolist():
-            turns = 2 * np.pi * (row.shares[:state].sum() + np.linspace(0, row.shares[state], 25))
-            rim = np.column_stack([np.sin(turns), np.cos(turns)]) * radius
+            angles = 2 * np.pi * (row.shares[:state].sum() + np.linspace(0, row.shares[state], 25))
+            rim = np.column_stack([np.sin(angles), np.cos(angles)]) * radius
             slices.append(np.vstack([[0, 0], rim]) * inch + (row.age, number))
             colours.append(colour(state))
     axes.add_collection(PolyCollection(slices, facecolors=colours, clip_on=False, zorder=2), autolim=False)

@@ -17,15 +17,14 @@ from ursprache.report.sections.methods import describe_sample
 @styled()
 def overview_figure(fit: Findings) -> Drawing:
     """Draw the map above the main changes and the ancestors."""
-    lower = 3.3
+    lower = 3.3  # The height of the panels below the map, in inches.
     figure = maps.language_map(fit.study.languages, fit.trait, margins=(lower + 0.1, 0.4))
     height = figure.get_figheight()
     dynamics.draw_flows(figure, figure.inset(0, 0, WIDE / 2 + 0.4, height - lower + 0.2), fit)
     names = [shorten(name, 24) for name in fit.roots.index[: ancestors.MOST_FAMILIES]]
     bottom = 0.5 + 0.2 * (ancestors.MOST_FAMILIES - len(names))
-    ancestors.draw_ancestors(
-        figure.inset(WIDE / 2 + text_width(names), bottom, 0.3, height - lower + 0.35), fit
-    )
+    axes = figure.inset(WIDE / 2 + text_width(names), bottom, 0.3, height - lower + 0.35)
+    ancestors.draw_ancestors(axes, fit)
     titles = {
         f"{shorten(fit.trait.name, 60)}: {describe_sample(fit)}": (0.25, height - 0.3),
         "The main changes": (0.25, lower - 0.2),

@@ -53,12 +53,12 @@ def _draw_field(axes: Axes, view: maps.View, fit: Findings, rows: Ints) -> None:
     from scipy.spatial import KDTree
 
     x, y = np.linspace(view.left, view.right, 330), np.linspace(view.bottom, view.top, int(330 * view.aspect))
+    # Invert the projection: y depends only on the latitude, and along a parallel x is linear in the longitude.
     parallels = np.linspace(-90, 90, 361)
     per_degree, heights = maps.project(parallels, np.ones(len(parallels))).T
     east = x / np.interp(y, heights, per_degree)[:, None]
-    points = sphere_points(
-        np.broadcast_to(np.interp(y, heights, parallels)[:, None], east.shape), east + view.centre
-    )
+    north = np.broadcast_to(np.interp(y, heights, parallels)[:, None], east.shape)
+    points = sphere_points(north, east + view.centre)
     reach = 0.02 * (view.right - view.left)
     distance = KDTree(fit.study.languages.points[rows]).query(points, distance_upper_bound=1.5 * reach)[0]
     is_near = np.isfinite(distance) & (abs(east) < 190)

@@ -15,16 +15,9 @@ from ursprache.commands.fit.sections.dynamics import free_rates
 from ursprache.core.errors import UrspracheError
 from ursprache.models.parts.rates import Rates
 from ursprache.models.parts.sharing import Sharing
+from ursprache.report import drawing
 from ursprache.report.curves import state_curves
-from ursprache.report.drawing import (
-    NARROW,
-    Drawing,
-    draw_intervals,
-    ratio_figure,
-    row_figure,
-    short_names,
-    styled,
-)
+from ursprache.report.drawing import NARROW, Drawing, draw_intervals, row_figure, short_names, styled
 from ursprache.report.numbers import duration_unit, percent, rate_unit
 from ursprache.report.palette import COLOURS, FAINT, colour, marker
 from ursprache.report.phrases import shorten
@@ -46,15 +39,14 @@ def flow_diagram(fit: Findings) -> Drawing:
 
 def draw_flows(figure: Drawing, axes: Axes, fit: Findings) -> None:
     """Fill axes with the diagram of the commonest states. A flow is a rate times its source's share today."""
-    today = fit.long_run["today"].to_numpy()
-    shown = np.sort(np.argsort(-today, kind="stable")[: len(COLOURS)])
-    states, today, count = shown.tolist(), today[shown], len(shown)
+    shown = np.sort(np.argsort(-fit.today, kind="stable")[: len(COLOURS)])
+    states, today, count = shown.tolist(), fit.today[shown], len(shown)
     flows = today[:, None] * fit.rate_matrix.to_numpy()[np.ix_(shown, shown)]
     width, height = axes.get_position().size * figure.get_size_inches() * 36
     axes.set(xlim=(-width, width), ylim=(-height, height))  # The unit is a point.
     axes.set_axis_off()
-    turn = np.pi * (0.5 + 1 / count) - 2 * np.pi * np.arange(count) / count
-    outward = np.column_stack([np.cos(turn), np.sin(turn)])
+    angles = np.pi * (0.5 + 1 / count) - 2 * np.pi * np.arange(count) / count
+    outward = np.column_stack([np.cos(angles), np.sin(angles)])
     places = outward * (0.55 * width if count == 2 else min(height - 36, width - 62))
     radii = np.maximum((20 if count < 7 else 15) * np.sqrt(today / today.max()), 4)
 
@@ -89,10 +81,7 @@ def draw_flows(figure: Drawing, axes: Axes, fit: Findings) -> None:
         middle = (len(lines) - 1) * {"bottom": 1, "center": 0.5, "top": 0}[align[1]]
         for number, line in enumerate(lines):
             axes.text(place[0], place[1] + 10 * (middle - number), line, ha=align[0], va=align[1])
-    texts = [
-        f"{fit.states[state]}\n{percent(share)} of languages today"
-        for state, share in zip(states, today, strict=True)
-    ]
+    texts = [f"{fit.states[state]}\n{percent(fit.today[state])} of languages today" for state in states]
     figure.hints.append((axes, places, texts))
 
 
@@ -100,9 +89,8 @@ def draw_flows(figure: Drawing, axes: Axes, fit: Findings) -> None:
 def lifetime_figure(fit: Findings) -> Drawing:
     """Draw how long each state lasts."""
     table, count = fit.lifetimes, len(fit.states)
-    figure, axes = row_figure(
-        short_names(fit.states, 24), 0.55 if count == 2 else max(3.15 / (count + 0.4), 0.17)
-    )
+    step = 0.55 if count == 2 else max(3.15 / (count + 0.4), 0.17)
+    figure, axes = row_figure(short_names(fit.states, 24), step)
     values = table[["median", "low", "high"]].to_numpy()
     draw_intervals(axes, range(count), values, range(count), fit.states)
     axes.set_xlabel(duration_unit(fit.study.trees.dated).capitalize())
@@ -141,7 +129,7 @@ def rate_figure(fit: Findings) -> Drawing:
     if not fit.model[Rates].is_fixed:
         # One band serves all, since the free rates have the same prior but for the effects of ties.
         prior = interval(prior_rates(fit.posterior, 1000)[:, fit.model[Rates].index >= 0].ravel())
-        band = [float(prior["low"]), float(prior["high"])]
+        band = [prior["low"], prior["high"]]
         axes.axvspan(band[0], band[1], color=FAINT, alpha=0.45, linewidth=0, zorder=0)
         caption = "Each rate's mean and 95% interval, over a grey band for the 95% interval of the prior."
     draw_intervals(axes, places.tolist(), values, states, labels, include=band)
@@ -176,13 +164,13 @@ def family_figure(fit: Findings) -> Drawing:
             "In this model no family has rates of its own. Fit it with --sharing hierarchical."
         )
     names = fit.family_rates["family"].unique()[:MOST_FAMILIES].tolist()
-    draws, today = thinned(fit.posterior, 1000), fit.long_run["today"].to_numpy()
+    draws, today = thinned(fit.posterior, 1000), fit.today
     groups = [fit.model[Sharing].groups.index(name) for name in names]
     by_family = pooled(fit.posterior.values["family_rate"])[draws[:, None], groups]
-    overall = pooled(fit.posterior.rates)[draws, None]
+    overall = fit.rate_draws(1000)[:, None]
     ratios = (by_family.sum(axis=-1) @ today + 1e-300) / (overall.sum(axis=-1) @ today + 1e-300)
     values = np.column_stack(list(interval(ratios, "median").values()))
-    return ratio_figure(names, values, "Times the overall speed").captioned(
+    return drawing.ratio_figure(names, values, "Times the overall speed").captioned(
         "How fast the largest families would change, given the same mix of states: the median and the 95% interval. "
         "A family whose age is underestimated looks fast."
     )

@@ -42,12 +42,11 @@ def ancestor_section(fit: Findings) -> Section:
     table = Table("Ancestors of the families", columns, text_columns=4, page_rows=FEW_ROWS, order="largest")
     blocks: list[Block] = [state_key(fit.states), table]
     if len(roots) > FEW_ROWS:
-        every = replace(table, title="", brief_rows=0, page_rows=len(roots), sortable=True)
-        blocks.append(Details(f"All {len(roots):,} families and isolates", [every]))
+        full_table = replace(table, title="", brief_rows=0, page_rows=len(roots), sortable=True)
+        blocks.append(Details(f"All {len(roots):,} families and isolates", [full_table]))
     if known := [clade.name for clade, _ in fit.model[Observations].known]:
-        blocks.append(
-            f"This run takes {listing(known)} as known. To test that, fit again without --known, and then:"
-        )
+        advice = "To test that, fit again without --known, and then:"
+        blocks.append(f"This run takes {listing(known)} as known. {advice}")
         blocks.append(Code(f"ursprache ancestor FOLDER {shlex.join(known)}"))
     return Section("Ancestors", [*blocks, _root_priors(fit), _trees(fit)])
 

@@ -97,10 +97,8 @@ def robustness_section(sensitivity: Sensitivity, meanings: Mapping[str, str]) ->
         return re.sub(r"^\w+$|\w+(?= → )|(?<= → )\w+", lambda code: meanings.get(code[0], code[0]), text)
 
     texts = {name: sensitivity.table[name].map(labelled) for name in ("question", "answer", "rival")}
-    rows, chances = (
-        sensitivity.table.assign(**texts).to_dict("records"),
-        sensitivity.probabilities.rename(labelled),
-    )
+    rows = sensitivity.table.assign(**texts).to_dict("records")
+    chances = sensitivity.probabilities.rename(labelled)
     columns: Cells = {
         "Question": [row["question"] for row in rows],
         "Answer": [f"{row['answer']} ({probability(row['probability'])})" for row in rows],
@@ -112,11 +110,7 @@ def robustness_section(sensitivity: Sensitivity, meanings: Mapping[str, str]) ->
         ],
     }
     by_refit = {refit.capitalize(): map(probability, chances[refit]) for refit in chances.columns}
-    each = Table(
-        "The probability of the main run's answer", {"Question": chances.index, **by_refit}, brief_rows=0
-    )
+    title = "The probability of the main run's answer"
+    details = Details("Each refit", [Table(title, {"Question": chances.index, **by_refit}, brief_rows=0)])
     table = Table("Sensitivity", columns, text_columns=4, brief_rows=len(rows))
-    return Section(
-        "Robustness",
-        [table, Bullets(list(map(labelled, sensitivity.sentences))), Details("Each refit", [each])],
-    )
+    return Section("Robustness", [table, Bullets(list(map(labelled, sensitivity.sentences))), details])

@@ -68,15 +68,11 @@ def dynamics_section(fit: Findings) -> Section:
     if fit.model[Rates].free:
         blocks += [Heading("Rates"), Columns([figure("rates", fit), _directions(fit)])]
         blocks.append(Details("The rates as numbers", list(_rate_tables(fit))))
-    if not _is_fixed(fit) and fit.directions["probability"].max() < _LEAST_PREFERENCE:
+    if not fit.model[Rates].is_fixed and fit.directions["probability"].max() < _LEAST_PREFERENCE:
         sentence = f"No direction of change is preferred with a probability of {_LEAST_PREFERENCE} or more."
         blocks.append(by_view(brief=sentence, page=""))
     blocks += [Heading("Forecast"), Columns([figure("forecast", fit), _state_table(fit)])]
     return Section("Dynamics", blocks)
-
-
-def _is_fixed(fit: Findings) -> bool:
-    return fit.model[Rates].is_fixed
 
 
 def free_rates(fit: Findings) -> pd.DataFrame:
@@ -109,16 +105,15 @@ def _rate_tables(fit: Findings) -> Iterator[Table]:
         rates = rates.sort_values("probability", ascending=False, kind="stable")
     elif len(rates) > FEW_ROWS:
         rates = rates.sort_values(["prior_only", "mean"], ascending=[True, False], kind="stable")
-    changes = [
-        joined("any → ", state_label(states, row["target"]))
-        if row["from_any"]
-        else joined(
-            _change(fit, row["source"], row["target"]), f" and {row['tied']:,} more" if row["tied"] else ""
-        )
-        for row in rates.to_dict("records")
-    ]
+    changes = []
+    for row in rates.to_dict("records"):
+        if row["from_any"]:
+            changes.append(joined("any → ", state_label(states, row["target"])))
+        else:
+            others = f" and {row['tied']:,} more" if row["tied"] else ""
+            changes.append(joined(_change(fit, row["source"], row["target"]), others))
     columns: Cells = {"Change": changes, **estimate_columns(rates)}
-    if _is_fixed(fit):
+    if fit.model[Rates].is_fixed:
         columns = {"Change": changes, "Rate": columns["Mean"]}
     if not rates["tied"].any():
         columns[aside("Share of the state's changes")] = map(percent, rates["exit_share"])
@@ -139,7 +134,7 @@ def _rate_tables(fit: Findings) -> Iterator[Table]:
 def _directions(fit: Findings) -> Block:
     """Tabulate the preferences. Where rates depend only on the target, they repeat the long-run shares."""
     ranked = fit.directions.sort_values("probability", ascending=False, kind="stable")
-    if _is_fixed(fit):
+    if fit.model[Rates].is_fixed:
         return ""
     columns: Cells = {
         "Change": map(partial(_change, fit), ranked["source"], ranked["target"]),
@@ -172,14 +167,13 @@ def _state_table(fit: Findings) -> Table:
         "Today": map(percent, shares["today"]),
         "Long run": map(share_span, shares["mean"], shares["low"], shares["high"]),
     }
-    if _is_fixed(fit):
+    if fit.model[Rates].is_fixed:
         del columns["95% interval"], columns["Most stable"]
     caption = ""
-    if not np.allclose(fit.long_run["today"], fit.trait.counts / fit.trait.counts.sum(), atol=0.01):
+    if not np.allclose(fit.today, fit.trait.counts / fit.trait.counts.sum(), atol=0.01):
         caption = "Today's shares count all coded languages of the data, those left out of this run too."
-    title = (
-        f"How long each state lasts, in {duration_unit(fit.study.trees.dated)}, and its share of languages"
-    )
+    unit = duration_unit(fit.study.trees.dated)
+    title = f"How long each state lasts, in {unit}, and its share of languages"
     return Table(title, columns, caption=caption, order="commonest")
 
 
@@ -188,7 +182,7 @@ def family_blocks(fit: Findings) -> Iterator[Block]:
     """Show how fast each large family changes, and which families stand out in which rates."""
     if not len(fit.family_rates):
         return
-    unusual = fit.family_rates[fit.family_rates["stands_out"].astype(bool)]
+    unusual = fit.family_rates[fit.family_rates["stands_out"]]
     columns: Cells = {
         "Family": unusual["family"],
         "Change": map(partial(_change, fit), unusual["source"], unusual["target"]),
@@ -221,9 +215,8 @@ def contact_blocks(fit: Findings) -> Iterator[Block]:
         "State": value_labels(fit, borrowers["value"]),
         "Probability": map(probability, borrowers["borrowed"]),
     }
-    blocks.append(
-        Table("The likeliest borrowers", columns, text_columns=3, caption="borrowers.csv holds all.")
-    )
+    caption = "borrowers.csv holds all."
+    blocks.append(Table("The likeliest borrowers", columns, text_columns=3, caption=caption))
     if shows_contact(fit):
         yield from blocks
     else:

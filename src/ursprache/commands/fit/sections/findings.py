@@ -30,9 +30,8 @@ def findings(fit: Findings, sensitivity: Sensitivity | None) -> list[str | Lazy]
 @page_only
 def _findings_from_tables(fit: Findings, sensitivity: Sensitivity | None) -> Iterator[str]:
     """Put into words what the brief view shows as tables."""
-    return _topics(
-        Stability=_stability(fit), Direction=_direction(fit), Ancestors=_ancestors(fit, sensitivity)
-    )
+    ancestors = _ancestors(fit, sensitivity)
+    return _topics(Stability=_stability(fit), Direction=_direction(fit), Ancestors=ancestors)
 
 
 def _topics(**texts: str) -> Iterator[str]:
@@ -46,15 +45,13 @@ def trust(fit: Findings, sensitivity: Sensitivity | None) -> str:
         check = " Data simulated from the model differs from the real data in some respects: see Checks."
     elif len(fit.check.table):
         check = " Data simulated from the model resembles the real data."
-    refits = aside(
-        " The findings may depend on the trees and the model. ", literal("--sensitivity"), " tests that."
-    )
-    if sensitivity is not None:
-        robust = sensitivity.table["robust"]
-        refits = aside(
-            f" Of {len(robust)} conclusions, {robust.sum()} held under other assumptions: see Robustness."
-        )
-    return joined(aside("Can this run be trusted? "), convergence_sentence(fit), aside(check), refits)
+    if sensitivity is None:
+        doubt = " The findings may depend on the trees and the model. "
+        refits: str = joined(doubt, literal("--sensitivity"), " tests that.")
+    else:
+        held, total = sensitivity.table["robust"].sum(), len(sensitivity.table)
+        refits = f" Of {total} conclusions, {held} held under other assumptions: see Robustness."
+    return joined(aside("Can this run be trusted? "), convergence_sentence(fit), aside(check, refits))
 
 
 def _estimate(middle: float, low: float, high: float, unit: str = "") -> str:
@@ -66,11 +63,8 @@ def _estimate(middle: float, low: float, high: float, unit: str = "") -> str:
 def _stability(fit: Findings) -> str:
     ranked = fit.lifetimes.sort_values(["most_stable", "median"], ascending=False, kind="stable")
     best, runner_up = ranked[:2].to_dict("records")
-    name, chance, is_exact = (
-        state_label(fit.states, best["state"]),
-        best["most_stable"],
-        best["low"] == best["high"],
-    )
+    name, chance = state_label(fit.states, best["state"]), best["most_stable"]
+    is_exact = best["low"] == best["high"]
     lifetime = _estimate(best["median"], best["low"], best["high"], duration_unit(fit.study.trees.dated))
     lasts = f"lasts on average {lifetime}." if np.isfinite(best["median"]) else "is never lost."
     if fit.families["age"].max() < best["median"] < np.inf and not is_exact:
@@ -78,7 +72,8 @@ def _stability(fit: Findings) -> str:
     if ranked["median"].nunique() == 1:
         return f"In this model all states are equally stable. Each {lasts}"
     if chance >= LIKELY:
-        verb, degree = "is" if chance >= CLEAR else "is probably", "more" if len(ranked) == 2 else "most"
+        verb = "is" if chance >= CLEAR else "is probably"
+        degree = "more" if len(ranked) == 2 else "most"
         how_sure = "" if is_exact else f" (probability {probability(chance)})"
         return joined(name, f" {verb} the {degree} stable state{how_sure}. It {lasts}")
     return joined(
@@ -101,11 +96,8 @@ def _direction(fit: Findings) -> str:
     clear = clear.sort_values("flow", ascending=False, kind="stable").drop_duplicates("source")
     parts, label = [], partial(state_label, fit.states)
     for row in clear[:2].to_dict("records"):
-        rival = (
-            joined("into ", label(row["rival_target"]))
-            if row["rival_source"] == row["source"]
-            else "the reverse"
-        )
+        is_same_source = row["rival_source"] == row["source"]
+        rival = joined("into ", label(row["rival_target"])) if is_same_source else "the reverse"
         parts += [label(row["source"]), " turns into ", label(row["target"]), " faster than ", rival]
         parts.append(f" (probability {probability(row['probability'])}). ")
     return joined(*parts) or f"No direction of change is clearly preferred: none reaches probability {CLEAR}."
@@ -126,9 +118,8 @@ def _ancestors(fit: Findings, sensitivity: Sensitivity | None) -> str:
             parts += [likeliest(fit.states, others), ". "]
     if unsettled := [family for family in families if depends_on_prior(fit, family)]:
         parts.append(f"For {listing(unsettled)}, another root prior favours another state. ")
-    if weak := [
-        name for name in families if sensitivity and sensitivity.ancestor_status(name) == "sensitive"
-    ]:
+    weak = [name for name in families if sensitivity and sensitivity.ancestor_status(name) == "sensitive"]
+    if weak:
         parts.append(f"For {listing(weak)}, this does not hold in every refit.")
     return joined(*parts)
 
@@ -155,14 +146,9 @@ def _families(fit: Findings) -> str:
             else "There is no clear sign that families change at different speeds, though they may typically differ "
             f"by a factor of up to {significant(high)}."
         )
-    if (
-        unusual := fit.family_rates.loc[fit.family_rates["stands_out"].astype(bool), "family"]
-        .unique()
-        .tolist()
-    ):
-        sentences.append(
-            f"{listing(unusual, 4)} {'stands' if len(unusual) == 1 else 'stand'} out in some rates."
-        )
+    if unusual := fit.family_rates.loc[fit.family_rates["stands_out"], "family"].unique().tolist():
+        verb = "stands" if len(unusual) == 1 else "stand"
+        sentences.append(f"{listing(unusual, 4)} {verb} out in some rates.")
     return " ".join(sentences)
 
 

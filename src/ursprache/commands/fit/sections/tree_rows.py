@@ -28,21 +28,21 @@ def outline(fit: Findings, root: Node) -> list[TreeRow]:
     In a tree that spans families, each family is one row.
     """
     rows: list[TreeRow] = []
-    waiting, families = [(root, 0)], set(fit.study.languages.family)
-    while waiting:
-        node, parent = waiting.pop()
+    stack, families = [(root, 0)], set(fit.study.languages.family)
+    while stack:
+        node, parent = stack.pop()
         doubt = f" · in {percent(node.support)} of trees" if node.support < 0.95 else ""
         name = " › ".join(dict.fromkeys(node.names[:1] + node.names[-1:]))
-        note, place = likeliest(fit.states, node.shares, 2) + doubt, len(rows)
+        note, position = likeliest(fit.states, node.shares, 2) + doubt, len(rows)
         rows.append(TreeRow(name, note, node.age, parent, node.shares, "ancestor"))
         if node is not root and families.intersection(node.names[:1]):
             continue
         if len(root.rows) > MOST_TIPS and len(node.tips) > 1:
-            rows.append(_group_row(fit, node, place))
+            rows.append(_group_row(fit, node, position))
         else:
-            tips = (_language_row(fit, row, age, place) for row, age in node.tips.items())
+            tips = (_language_row(fit, row, age, position) for row, age in node.tips.items())
             rows += sorted(tips, key=lambda row: row.name)
-        waiting += [(clade, place) for clade in node.clades]
+        stack += [(clade, position) for clade in node.clades]
     for number, row in enumerate(rows):
         rows[row.parent].last_child = number
     return rows
