@@ -66,8 +66,8 @@ def family_rate_table(result: FittedModel) -> pd.DataFrame:
     is empty if the rates are common.
     """
     source, target = np.nonzero(result.model[Rates].index >= 0)
-    states, draws = np.array(result.states), thinned(result.posterior, 1000)
-    names = [("*", "*"), *zip(states[source].tolist(), states[target].tolist(), strict=True)]
+    states, draws = np.array(result.states, object), thinned(result.posterior, 1000)
+    names = [("*", "*"), *zip(states[source], states[target], strict=True)]
 
     def by_change(matrices: Floats) -> Floats:
         return np.column_stack([matrices.sum(axis=2) @ result.today, matrices[:, source, target]])

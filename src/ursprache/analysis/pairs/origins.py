@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ursprache.core.arrays import Bools, Floats, Ints
-from ursprache.core.forest import Forest, clade_sums
+from ursprache.core.forest import Forest, clade_sums, path_sums
 from ursprache.core.jit import jit
 from ursprache.core.languages import Languages
 from ursprache.core.study import Study
@@ -106,20 +106,11 @@ def _regions(points: Floats, has_both: Bools) -> Ints:
 def _tip_blocks(forest: Forest, has_both: Bools) -> Ints:
     """Return each language's block: its tree or, in a large tree, a run of neighbouring tips."""
     sizes = clade_sums(forest.parent, 1.0 * (has_both[forest.language] & (forest.language >= 0)))
-    block = _tips_before(forest.parent, sizes) // np.ceil(has_both.sum() / _TIP_BLOCKS)
+    # In a depth-first walk, a node comes after the tips of its earlier sisters and of those of its ancestors.
+    of_sisters = pd.Series(sizes[::-1]).groupby(forest.parent[::-1]).cumsum().to_numpy()[::-1] - sizes
+    block = path_sums(forest.parent, of_sisters) // np.ceil(has_both.sum() / _TIP_BLOCKS)
     pairs = np.column_stack([forest.tree_of_node, block])[forest.tips_by_language]
     return np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
-
-
-@jit
-def _tips_before(parent: Ints, sizes: Floats) -> Floats:
-    """Count the tips that precede each node in a depth-first walk of its tree."""
-    before, taken = np.zeros(len(parent)), np.zeros(len(parent))
-    for node in range(len(parent) - 1, -1, -1):
-        if parent[node] >= 0:
-            before[node] = before[parent[node]] + taken[parent[node]]
-            taken[parent[node]] += sizes[node]
-    return before
 
 
 def _compare_in_forest(forest: Forest, values: Floats, has_both: Bools, region: Ints) -> tuple[Floats, ...]:
