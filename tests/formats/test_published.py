@@ -66,9 +66,8 @@ def test_every_phylogeny_takes_a_grambank_trait(name, grambank, shared_data):
     root = tree.mrca(taxa=[tip.taxon for tip in inside])
     depth = {tip.taxon.label: tip.distance_from_root() - (root.distance_from_root() or 0) for tip in inside}
     forest, fate_of = found.trees.forests[0], fates(found)
-    ours = {
-        fate_of[found.languages.label[forest.language[tip]]].tip: forest.depth[tip] for tip in forest.tips
-    }
+    attested = forest.tips_by_language[~found.languages.is_proto]
+    ours = {fate_of[found.languages.label[forest.language[tip]]].tip: forest.depth[tip] for tip in attested}
     # Negative branches are set to zero, and those of no length repaired.
     assert ours == pytest.approx({tip: depth[tip] * (years or 1000) / 1000 for tip in ours}, rel=2e-3)
     if years:

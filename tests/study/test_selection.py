@@ -66,7 +66,7 @@ def test_a_state_that_may_not_be_meant_as_one_is_pointed_out(state, hint):
     ],
 )
 def test_families_are_chosen_joined_and_excluded(options, expected):
-    found = study(WORLD, num_trees=1, **options)
+    found = study(WORLD, num_trees=1, include_creoles=True, **options)
     assert {name: len(rows) for name, rows in found.languages.by_family().items()} == expected
     assert set(fates(found)) == set(WORLD)
 

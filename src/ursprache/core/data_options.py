@@ -23,6 +23,9 @@ class DataOptions(Options):
         trait: An ID, name or column. By default word order, or the only trait of a table.
         families: Use only these families or clades. NAME=A+B joins several under one root.
         exclude: Languages or clades to leave out, or creoles.
+        include_creoles: Use creoles, pidgins and mixed languages too. Dated trees part each from its lexifier
+            at its true age.
+        hide_proto_languages: Predict the values of rows that are proto-languages, and do not use them.
         trees: A method (dated, combination, genetic, geographic, feature), phlorest:NAME, a Phlorest folder,
             a Newick or NEXUS file, or a folder of such files. Repeat it to mix them: a method builds the
             families that the files do not touch. By default dated.
@@ -52,6 +55,8 @@ class DataOptions(Options):
     trait: Texts = EMPTY
     families: Texts = EMPTY
     exclude: Texts = EMPTY
+    include_creoles: bool = False
+    hide_proto_languages: bool = False
     trees: Texts = EMPTY
     unit: Annotated[Texts, one_of("unit", *UNITS)] = EMPTY
     num_trees: Annotated[int | None, number(1, MAX_TREES)] = None

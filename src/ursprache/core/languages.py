@@ -1,13 +1,13 @@
 """Languages and what is known of them apart from their traits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ursprache.core.arrays import Floats, Ints
+from ursprache.core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,7 @@ class Languages:
             language itself left out. It is Glottolog's, so its top need not equal ``family``.
         latitude, longitude: Degrees, the longitude from -180 to 180.
         years_ago: When the language was spoken; 0 for a living one.
+        is_proto: Whether it is a proto-language, and so evidence about an ancestor. By default none is.
     """
 
     label: tuple[str, ...]
@@ -33,6 +34,11 @@ class Languages:
     latitude: Floats
     longitude: Floats
     years_ago: Floats
+    is_proto: Bools = field(default_factory=lambda: np.zeros(0, dtype=bool))
+
+    def __post_init__(self) -> None:
+        if not len(self.is_proto):
+            object.__setattr__(self, "is_proto", np.zeros(len(self), dtype=bool))
 
     def __len__(self) -> int:
         return len(self.label)
@@ -40,7 +46,7 @@ class Languages:
     def take(self, rows: Sequence[int] | Ints) -> "Languages":
         """Return the given rows, in the given order."""
         index = np.asarray(rows, dtype=np.int64)
-        columns = {field.name: getattr(self, field.name) for field in fields(self)}
+        columns = {column.name: getattr(self, column.name) for column in fields(self)}
         for name, column in columns.items():
             is_array = isinstance(column, np.ndarray)
             columns[name] = column[index] if is_array else tuple(column[row] for row in index.tolist())
@@ -50,10 +56,10 @@ class Languages:
     def join(tables: Sequence["Languages"]) -> "Languages":
         """Put tables one below the other."""
         columns: dict[str, Any] = {}
-        for field in fields(Languages):
-            pieces = [getattr(table, field.name) for table in tables]
+        for column in fields(Languages):
+            pieces = [getattr(table, column.name) for table in tables]
             is_array = isinstance(pieces[0], np.ndarray)
-            columns[field.name] = np.concatenate(pieces) if is_array else tuple(chain(*pieces))
+            columns[column.name] = np.concatenate(pieces) if is_array else tuple(chain(*pieces))
         return Languages(**columns)
 
     def by_family(self) -> dict[str, Ints]:

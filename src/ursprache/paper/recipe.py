@@ -97,7 +97,7 @@ class Sample:
                 f"The study needs word order and the features that its trees are built from, which {dataset.name} "
                 "lacks. Give --data uriel, wals-2011, wals, or the CLDF folder of an edition of WALS."
             )
-        return Sample(select(dataset, options), options, constants)
+        return Sample(select(dataset, options, all_as_daughters=True), options, constants)
 
     @property
     def features(self) -> list[str]:

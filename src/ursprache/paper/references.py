@@ -60,6 +60,7 @@ def with_ancient_languages(main: Findings, seed: int) -> pd.DataFrame:
         result = fit(
             data=pd.DataFrame(coded, columns=["language", "glottocode", "order"]),
             states=main.states,
+            include_creoles=True,
             trees=PHLOREST + REFERENCES[FAMILY],
             num_trees=len(main.study.trees),
             rates=main.rate_matrix,

@@ -3,22 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
+from ursprache.core.arrays import Bools
+from ursprache.core.languages import Languages
 from ursprache.core.study import Fate
 from ursprache.core.trait import Trait
 from ursprache.core.words import counted, listing
 from ursprache.formats.dataset import Dataset
+from ursprache.study.creoles import CREOLE
 from ursprache.study.supplied.matching import near_names
 
 NO_ROW = "no row of the data has a value for it"
 NO_TIP = "no tip of the supplied trees matches it"
 NO_FAMILY = "Glottolog does not know it, and it has no family"
+NO_NODE = "a proto-language whose clade has no node in the trees"
 
 # Reasons that name other languages, and what they are called when counted.
 _KINDS = {
     "its tip .*": "lost a tip to another row of the same language",
     "its state counts as missing": "in a state that counts as missing",
     "an outgroup .*": "outside the family of their tree",
+    NO_NODE: "with no node for a proto-language",
+    CREOLE: "as creoles, pidgins or mixed languages",
     "names no language": "without a language",
     "repeats .*": "merged with another row",
     f"{NO_TIP}.*": "on no supplied tree",
@@ -28,6 +35,7 @@ _KINDS = {
 _LISTS = {
     NO_TIP: "Unmatched rows: {}.",
     NO_ROW: "Unmatched tips: {}.",
+    NO_NODE: "The trees have no node for these proto-languages: {}. A clade's Glottocode or name places one.",
     NO_FAMILY: "No one language of Glottolog is called {}. Add a glottocode or family column.",
 }
 
@@ -91,6 +99,26 @@ def describe_reading(dataset: Dataset, traits: Sequence[Trait]) -> list[str]:
     if missing or dataset.language_column:
         sentences.append(f"Taken as missing: {listing(marks, 8) or 'nothing'}.")
     return [*notes, " ".join(sentences)] if sentences else notes
+
+
+def describe_protos(dataset: Dataset, languages: Languages, has_value: Bools) -> list[str]:
+    """Name the proto-languages on the trees, and in users' data the rows that might have been meant as such."""
+    glottolog, is_proto = dataset.glottolog, languages.is_proto
+    is_group = [
+        code in glottolog.languoids and code not in glottolog.language_of for code in languages.glottocode
+    ]
+    sentences = {
+        "Proto-languages, taken as evidence about their clades' ancestors: {}. --hide-proto-languages predicts "
+        "them instead.": is_proto & has_value,
+        "Proto-languages whose values are predicted: {}.": is_proto & ~has_value,
+        "These have the Glottocode of a group, but count as living languages: {}. To make one the group's "
+        "ancestor, begin its name with Proto-.": ~is_proto & is_group & (not dataset.is_database),
+    }
+    return [
+        sentence.format(listing(compress(languages.name, flags), 20))
+        for sentence, flags in sentences.items()
+        if flags.any()
+    ]
 
 
 def _count_states(trait: Trait) -> str:

@@ -16,7 +16,11 @@ from ursprache.core.study import Fate
 from ursprache.core.trait import Trait
 from ursprache.core.words import counted, fold, listing, split_names
 from ursprache.formats.dataset import Dataset
+from ursprache.formats.languages.history import beside_lexifiers
+from ursprache.phylogeny.generate import METHODS
+from ursprache.study.creoles import CREOLE, are_creoles, creole_notes
 from ursprache.study.lookup import CladeIndex
+from ursprache.study.proto import hidden_from_trees, mark_protos
 from ursprache.study.recoding import recode
 
 _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
@@ -35,6 +39,7 @@ class Selection:
         present: For each trait, the share of each state among all coded languages of the dataset.
         fates: The rows that are already dropped.
         values: The value of each language of the dataset as text, by its label. Empty with many traits.
+        protos: By the label of each proto-language, the name that finds its clade.
     """
 
     dataset: Dataset
@@ -46,10 +51,16 @@ class Selection:
     fates: tuple[Fate, ...] = ()
     notes: tuple[str, ...] = ()
     values: Mapping[str, str] = field(default_factory=dict)
+    protos: Mapping[str, str] = field(default_factory=dict)
 
 
-def select(dataset: Dataset, options: DataOptions, *, every_trait: bool = False) -> Selection:
-    """Read and recode the traits, and apply ``families`` and ``exclude``."""
+def select(
+    dataset: Dataset, options: DataOptions, *, every_trait: bool = False, all_as_daughters: bool = False
+) -> Selection:
+    """Read and recode the traits, apply ``families`` and ``exclude``, and set creoles and proto-languages apart.
+
+    With ``all_as_daughters`` these count as any other language, as in the paper.
+    """
     coded, notes = _read_traits(dataset, options.trait, every_trait)
     traits = recode(coded, options)
     if not every_trait:
@@ -59,40 +70,67 @@ def select(dataset: Dataset, options: DataOptions, *, every_trait: bool = False)
                 notes.append(
                     f"Taken as missing, for having every state of {trait.id}: {counted(count, 'language')}."
                 )
-    languages = dataset.languages
-    reasons = np.full(len(languages), "", dtype=object)
-    is_row = np.ones(len(languages), dtype=bool)
+    languages, size = dataset.languages, len(dataset.languages)
+    is_creole, protos = np.zeros(size, dtype=bool), dict[str, str]()
+    if not all_as_daughters:
+        languages, protos = mark_protos(languages, dataset.glottolog)
+        is_creole = are_creoles(dataset)
+        if options.include_creoles:
+            languages = beside_lexifiers(languages, dataset.glottolog)
+        dataset = replace(dataset, languages=languages)
+    languages, clades, reasons = _choose(dataset, options, is_creole)
+    is_row = _any_value(coded, size) if dataset.is_database else np.ones(size, dtype=bool)
+    has_value = _any_value(traits, size)
     if dataset.is_database:
-        is_row = _any_value(coded, len(languages))
-        reasons[~_any_value(traits, len(languages))] = "its state counts as missing"
-    clades: dict[str, str] = {}
-    if options.families or options.exclude:
-        index = CladeIndex(dataset)
-        for word in split_names(options.exclude, index.spelling):
-            reasons[index.rows(word)] = f"excluded as {word}"
-        if clades := index.chosen(options.families):
-            chosen = index.families(clades)
-            reasons[[not name for name in chosen]] = "not in the chosen families"
-            pairs = zip(chosen, languages.family, strict=True)
-            languages = replace(languages, family=tuple(new or old for new, old in pairs))
+        reasons[~has_value & (reasons == "")] = "its state counts as missing"
+    is_chosen = is_row & (reasons == "")
+    notes += creole_notes(dataset, is_creole, is_chosen & has_value, are_included=options.include_creoles)
+    if not options.include_creoles:
+        reasons[is_chosen & is_creole] = CREOLE
     gone = np.flatnonzero(is_row & (reasons != "")).tolist()
     kept = np.flatnonzero(is_row & (reasons == ""))
     if not len(kept):
         raise UrspracheError(
             f"No language of {dataset.name} is left that has a value and is among those chosen."
         )
-    fates = [dropped(languages, row, reasons[row]) for row in gone]
+    today = [replace(trait, allowed=trait.allowed | languages.is_proto[:, None]) for trait in traits]
+    by_distances = set(map(str.lower, options.trees)).intersection(METHODS) - {"dated"}
     return Selection(
         dataset,
-        languages.take(kept),
-        tuple(trait.take(kept) for trait in traits),
-        languages.take(gone),
+        hidden_from_trees(languages.take(kept), has_clade_nodes=not by_distances),
+        tuple(trait.take(kept) for trait in (today if options.hide_proto_languages else traits)),
+        hidden_from_trees(languages.take(gone), has_clade_nodes=False),
         clades,
-        {trait.id: tuple((trait.counts / max(trait.counts.sum(), 1)).tolist()) for trait in traits},
-        (*dataset.skipped, *fates),
+        {trait.id: tuple(_shares(trait, whole)) for trait, whole in zip(today, traits, strict=True)},
+        (*dataset.skipped, *(dropped(languages, row, reasons[row]) for row in gone)),
         (*dataset.notes, *notes),
         dict(zip(languages.label, _spelled(traits), strict=False)) if len(traits) <= 2 else {},
+        protos,
     )
+
+
+def _choose(
+    dataset: Dataset, options: DataOptions, is_creole: Bools
+) -> tuple[Languages, dict[str, str], np.ndarray]:
+    """Return the languages in their chosen families, the chosen clades, and why each language is out, if it is."""
+    languages, reasons = dataset.languages, np.full(len(dataset.languages), "", dtype=object)
+    if not (options.families or options.exclude):
+        return languages, {}, reasons
+    index = CladeIndex(dataset)
+    for word in split_names(options.exclude, index.spelling):
+        reasons[is_creole if fold(word) == "creoles" else index.rows(word)] = f"excluded as {word}"
+    if clades := index.chosen(options.families):
+        chosen = index.families(clades)
+        reasons[[not name for name in chosen]] = "not in the chosen families"
+        pairs = zip(chosen, languages.family, strict=True)
+        languages = replace(languages, family=tuple(new or old for new, old in pairs))
+    return languages, clades, reasons
+
+
+def _shares(today: Trait, whole: Trait) -> list[float]:
+    """Return each state's share among today's languages, or among all if only proto-languages have values."""
+    counts = today.counts if today.has_value.any() else whole.counts
+    return list((counts / max(counts.sum(), 1)).tolist())
 
 
 def dropped(languages: Languages, row: int, reason: str, kind: str = "row") -> Fate:
