@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import arviz
+import h5py
 import numpy as np
 import pytest
 
@@ -46,7 +47,8 @@ def test_arviz_summarises_the_draws(posterior):
 def test_a_changed_number_is_noticed(posterior):
     write_posterior(posterior, {}, FILE)
     content = bytearray(FILE.read_bytes())
-    content[content.index(posterior.values["contact_share"][0].tobytes())] ^= 1
+    with h5py.File(FILE) as file:
+        content[file["posterior/contact_share"].id.get_chunk_info(0).byte_offset + 20] ^= 1
     FILE.write_bytes(content)
     with pytest.raises(UrspracheError, match="damaged"):
         read_posterior(FILE)

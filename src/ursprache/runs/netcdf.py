@@ -10,6 +10,8 @@ import numpy as np
 
 Groups = dict[str, dict[str, tuple[tuple[str, ...], np.ndarray]]]
 """By group and variable, the names of the dimensions and the values."""
+_FILTERS = {"fletcher32": True, "compression": "gzip", "compression_opts": 1, "shuffle": True}
+"""A checksum, by which damage is noticed, and the quickest compression."""
 
 
 def write_groups(path: Path, attributes: Mapping[str, Any], groups: Groups) -> None:
@@ -27,9 +29,9 @@ def write_groups(path: Path, attributes: Mapping[str, Any], groups: Groups) -> N
                     {key: size for key, size in sizes.items() if key not in group.dimensions}
                 )
                 kind = {"O": h5py.string_dtype(), "b": np.int8}.get(values.dtype.kind, values.dtype)
-                checksum = {"fletcher32": True} if values.dtype != object and values.size else {}
+                filters = _FILTERS if values.dtype != object and values.size else {}
                 variable = group.create_variable(
-                    name, dimensions, kind, data=values.astype(kind, copy=False), **checksum
+                    name, dimensions, kind, data=values.astype(kind, copy=False), **filters
                 )
                 if values.dtype == bool:
                     variable.attrs["dtype"] = "bool"

@@ -16,8 +16,6 @@ from ursprache.core.errors import UrspracheError, choose
 from ursprache.runs.folder import POSTERIOR, Writer, csv_writers
 
 if TYPE_CHECKING:
-    import xarray as xr
-
     from ursprache.report.drawing import Drawing
 
 _TABLES = (
@@ -76,7 +74,7 @@ class Result(Findings, Outcome):
         result.sensitivity = refits and Sensitivity(refits["runs"], tuple(refits["notes"]))
         return result
 
-    def to_datatree(self) -> "xr.DataTree":
+    def to_datatree(self) -> Any:
         """Return the draws as ArviZ takes them, with the data, the trees and the settings."""
         from ursprache.runs.storage import to_datatree
 

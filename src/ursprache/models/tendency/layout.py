@@ -1,0 +1,112 @@
+"""The trees and places of the tendency model. They are the same for every trait, and so are laid out once.
+
+Each ancestor that is asked about becomes one more tip, without a value, on a branch of no length. So ancestors and
+languages are predicted alike.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ursprache.core.arrays import Floats, Ints
+from ursprache.core.jit import jit
+from ursprache.core.study import Study
+from ursprache.kernels.gaussian.trees import Pattern, new_pattern
+from ursprache.models.areas import blend, find_areas
+from ursprache.models.places import node_ages, node_places
+
+EARTH_RADIUS = 6371.0
+SHARED_COLUMNS = 2
+"""The weights start with the mean and the trend, which every tip has. Those of the areas follow."""
+UNDATED_DEPTH = 5.0
+"""Undated trees are scaled so that the deepest is so many millennia old."""
+_PLACING_FORESTS = 10
+
+
+class Version(NamedTuple):
+    """One forest, without nodes of one child: the millennia on the branch above each node, and each tip's age."""
+
+    pattern: Pattern
+    time: Floats
+    age: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The tips are the study's languages and then the ancestors.
+
+    Attributes:
+        blend: By tip, the weights of the nearest areas, which sum to 1, or to 0 for a tip without a place.
+        distances: Between the centres of the areas, in kilometres along the chord.
+        millennia: How many there are in one unit of the trees.
+    """
+
+    versions: list[Version]
+    blend: Floats
+    distances: Floats
+    millennia: float
+
+
+def lay_out(study: Study, ancestors: Ints) -> Layout:
+    """Lay out a study, with the ancestors whose node in each forest is given, in the shape (forests, ancestors)."""
+    languages, trees = study.languages, study.trees
+    places = np.mean(
+        [
+            node_places(forest, languages.points)[np.r_[forest.tips_by_language, nodes]]
+            for forest, nodes in zip(trees.forests[:_PLACING_FORESTS], ancestors, strict=False)
+        ],
+        axis=0,
+    )
+    places /= np.linalg.norm(places, axis=1, keepdims=True)
+    is_placed = np.isfinite(places[:, 0])
+    centres = find_areas(languages.points) if is_placed.any() else np.eye(1, 3)
+    areas, weights = blend(places, centres)
+    areas, weights = np.minimum(areas, len(centres) - 1), weights * is_placed[:, None]
+    columns = np.hstack([np.tile(np.arange(SHARED_COLUMNS), (len(areas), 1)), SHARED_COLUMNS + areas])
+    unit = 1.0 if trees.dated else UNDATED_DEPTH / (trees.forests[0].heights.max() or 1.0)
+
+    versions = []
+    for forest, nodes in zip(trees.forests, ancestors, strict=True):
+        # The new tips go first, since children come before their parents.
+        parent = np.r_[nodes, forest.parent]
+        parent = np.where(parent < 0, -1, parent + len(nodes))
+        row, time = (
+            np.r_[len(languages) + np.arange(len(nodes)), forest.language],
+            np.r_[0 * nodes, forest.time],
+        )
+        parent, row, time = _without_lone_children(parent, row, time * unit)
+        age = node_ages(forest, languages.years_ago / 1000 * trees.dated) * unit
+        tip_ages = np.maximum(np.r_[age[forest.tips_by_language] * trees.dated, age[nodes]], 0)
+        versions.append(Version(new_pattern(parent, row, columns), time, tip_ages))
+    distances = EARTH_RADIUS * np.linalg.norm(centres[:, None] - centres, axis=2)
+    return Layout(versions, weights, distances, float(unit))
+
+
+@jit
+def _without_lone_children(parent: Ints, row: Ints, time: Floats) -> tuple[Ints, Ints, Floats]:
+    """Join the two branches at each node of one child. Also give each tip that has children a twin without any."""
+    children = np.zeros(len(parent), np.int64)
+    for above in parent:
+        if above >= 0:
+            children[above] += 1
+    is_kept = (children != 1) | (row >= 0)
+    has_twin = (children > 0) & (row >= 0)
+    number = np.cumsum(1 * is_kept + has_twin) - 1
+    new_parent, new_row, new_time = (
+        np.full(number[-1] + 1, -1),
+        np.full(number[-1] + 1, -1),
+        np.zeros(number[-1] + 1),
+    )
+    parent, time = parent.copy(), time.copy()
+    for node in range(len(parent) - 1, -1, -1):
+        above = parent[node]
+        if above >= 0 and not is_kept[above]:
+            parent[node], time[node] = parent[above], time[node] + time[above]
+        if is_kept[node]:
+            new_parent[number[node]] = number[parent[node]] if parent[node] >= 0 else -1
+            new_time[number[node]] = time[node]
+            new_row[number[node] - has_twin[node]] = row[node]
+            if has_twin[node]:
+                new_parent[number[node] - 1] = number[node]
+    return new_parent, new_row, new_time
