@@ -48,7 +48,7 @@ def test_a_constant_trait_gets_a_message():
 
 @pytest.mark.parametrize(
     ("state", "hint"),
-    [("SOV/SVO", "Write SOV|SVO"), ("SOV?", "--recode 'SOV?=SOV'"), ("#REF!", "--recode '#REF!=?'")],
+    [("SOV/SVO", "Write SOV|SVO"), ("SOV?", "--recode 'SOV?=SOV'")],
 )
 def test_a_state_that_may_not_be_meant_as_one_is_pointed_out(state, hint):
     assert hint in notes(on_tree(STAR, ORDERS | {"e": state}))

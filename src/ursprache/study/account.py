@@ -50,7 +50,11 @@ def with_near_names(fates: Sequence[Fate], dataset: Dataset) -> list[Fate]:
         return list(fates)
     rows = {fate.name: fate.language for fate in fates if fate.reason == NO_TIP}
     tips = [fate.language for fate in fates if fate.reason == NO_ROW]
-    unplaced = {fate.name: fate.language for fate in fates if fate.reason == NO_FAMILY}
+    unplaced = {
+        fate.name: fate.language
+        for fate in fates
+        if fate.reason == NO_FAMILY and not dataset.glottolog.families_called(fate.name)
+    }
     near = {(NO_ROW, tip): name for tip, name in near_names(tips, list(rows)).items()}
     near |= {(NO_TIP, rows[name]): tip for name, tip in near_names(list(rows), tips).items()}
     if unplaced:

@@ -1,5 +1,7 @@
 """From the options to a study: read the data, choose traits and languages, and give them trees."""
 
+import re
+
 from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError
 from ursprache.core.study import Study
@@ -10,6 +12,8 @@ from ursprache.study.attach import attach_trees
 from ursprache.study.selection import select
 
 __all__ = ["attach_trees", "load_dataset", "prepare", "select"]
+
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 
 def prepare(options: DataOptions, seed: int, *, every_trait: bool = False) -> Study:
@@ -32,7 +36,7 @@ def prepare(options: DataOptions, seed: int, *, every_trait: bool = False) -> St
 
 
 def check_varies(trait: Trait, where: str = "") -> None:
-    """Refuse a trait for which one state would explain every language."""
+    """Refuse a trait for which one state would explain every language, or that is a count or a measure."""
     if len(trait.states) != 1 and not trait.has_value.any():
         raise UrspracheError(f"No language{where} has a value for {trait.id}.")
     fitting = [state for state, column in zip(trait.labels, trait.allowed.T, strict=True) if column.all()]
@@ -40,4 +44,13 @@ def check_varies(trait: Trait, where: str = "") -> None:
         raise UrspracheError(
             f"{trait.id} is constant: every language{where} with a value has the state {listing(fitting)}. "
             "There is no change to infer."
+        )
+    seen = [state for state, count in zip(trait.labels, trait.counts, strict=True) if count]
+    coded = int(trait.has_value.sum())
+    # Numbers of one digit are mostly codes, of which a small table may well have many.
+    are_many = len(seen) == coded or (len(seen) > 0.6 * coded and max(map(len, seen)) > 1)
+    if len(seen) > 4 and are_many and all(map(_NUMBER.fullmatch, seen)):
+        raise UrspracheError(
+            f"{trait.id} has {len(seen)} different numbers for {coded} languages{where}, so it is not categorical. "
+            f"Group them into a few classes, in the table or as in --recode '{seen[0]},{seen[1]}=low'."
         )

@@ -30,6 +30,9 @@ def recode(traits: Sequence[Trait], options: DataOptions) -> tuple[Trait, ...]:
             if changes := _read_rule(_for_trait(rule, trait), trait):
                 rules |= changes
                 unused.pop(rule, None)
+            # A mark that already counts as missing may be told to.
+            elif rule.casefold() in {f"{mark.casefold()}=?" for mark in trait.missing}:
+                unused.pop(rule, None)
         if rules:
             trait = _apply(trait, rules)
         if options.ambiguous != "either":

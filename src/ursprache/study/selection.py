@@ -23,8 +23,6 @@ from ursprache.study.lookup import CladeIndex
 from ursprache.study.proto import hidden_from_trees, mark_protos
 from ursprache.study.recoding import recode
 
-_FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
-
 
 @dataclass(frozen=True, eq=False)
 class Selection:
@@ -184,7 +182,7 @@ def _hints(trait: Trait) -> list[str]:
     for state in trait.states:
         parts = [part.strip() for part in re.split("[,/+&]| or ", state)]
         sure = state.strip("()?* ")
-        if fold(state) in ("nodominantorder", "unknown", "nodata") or _FORMULA_ERROR.fullmatch(state):
+        if fold(state) in ("nodominantorder", "unknown", "nodata"):
             hints.append(f"{state!r} is a state of its own. {_rule(state, '?')} makes it missing.")
         elif sure != state and sure in trait.states:
             hints.append(f"{state!r} is a state of its own. {_rule(state, sure)} merges it with {sure}.")
