@@ -114,3 +114,10 @@ def test_contradictions_are_possible():
     result = fit(data=rows, known="Romance=x", **QUICK)
     assert result.ancestor("Romance").probabilities["x"] == pytest.approx(1)
     assert 0.05 < result.ancestor("Germanic").probabilities["y"] < 0.95
+
+
+def test_an_ancestor_of_proto_languages_only_has_its_true_age():
+    rows = {"Proto-Germanic": "x", "Proto-Slavic": "y"}
+    assert fit(data=rows, ages="Indo-European=6000", **QUICK).families["age"].iloc[0] == pytest.approx(
+        6000, 0.05
+    )

@@ -20,8 +20,10 @@ from ursprache.analysis.past import ancestors
 from ursprache.analysis.past.ancestor_evidence import ancestor_evidence
 from ursprache.analysis.past.histories import draw_histories
 from ursprache.core.arrays import Floats
-from ursprache.core.clades import family_clades, find_clade
+from ursprache.core.clades import Clade, coded_families, family_clades, find_clade
+from ursprache.core.errors import UrspracheError
 from ursprache.core.trait import Trait
+from ursprache.core.words import listing
 from ursprache.models.posterior import Posterior
 
 
@@ -98,17 +100,20 @@ class Findings(FittedModel):
 
     @cached_property
     def roots(self) -> pd.DataFrame:
-        """The probability of each state, in columns, for each family's ancestor. The largest family is first."""
-        return ancestors.ancestor_states(self.posterior, family_clades(self.study)).rename_axis("family")
+        """The probability of each state, in columns, for the ancestor of each family that has a value.
+
+        The largest family is first.
+        """
+        return ancestors.ancestor_states(self.posterior, self._family_clades).rename_axis("family")
 
     @cached_property
     def families(self) -> pd.DataFrame:
         """For the same families: languages with a value, the ancestor's age, and the share_of_trees with it."""
-        return ancestors.clade_facts(self.posterior, family_clades(self.study)).rename_axis("family")
+        return ancestors.clade_facts(self.posterior, self._family_clades).rename_axis("family")
 
     def ancestor(self, name: str | Sequence[str]) -> Ancestor:
         """Reconstruct a family, a Glottolog clade, or the latest common ancestor of a list of languages."""
-        clade = find_clade(self.study, name)
+        clade = self._clade(name)
         shares = ancestors.ancestor_states(self.posterior, [clade]).iloc[0].tolist()
         languages, age, share = ancestors.clade_facts(self.posterior, [clade]).iloc[0].tolist()
         probabilities = dict(zip(self.states, shares, strict=True))
@@ -116,7 +121,7 @@ class Findings(FittedModel):
 
     def ancestor_evidence(self, name: str | Sequence[str]) -> pd.DataFrame:
         """Test each state of an ancestor against the others: probability, prior, log_bayes_factor and error."""
-        return ancestor_evidence(self.posterior, find_clade(self.study, name))
+        return ancestor_evidence(self.posterior, self._clade(name))
 
     @cached_property
     def prediction(self) -> Prediction:
@@ -164,6 +169,20 @@ class Findings(FittedModel):
     def languages(self) -> pd.DataFrame:
         """What became of each row of the data and each tip of a supplied tree, and why."""
         return self.study.fate_table()
+
+    @cached_property
+    def _family_clades(self) -> list[Clade]:
+        coded, family = coded_families(self.study), self.study.languages.family
+        return [clade for clade in family_clades(self.study) if family[clade.rows[0]] in coded]
+
+    def _clade(self, name: str | Sequence[str]) -> Clade:
+        clade = find_clade(self.study, name)
+        families = sorted({self.study.languages.family[row] for row in clade.rows})
+        if coded_families(self.study).isdisjoint(families):
+            raise UrspracheError(
+                f"No language of {listing(families)} has a value, so the data says nothing of {clade.name}."
+            )
+        return clade
 
     def _language_table(self) -> pd.DataFrame:
         languages, states = self.study.languages, np.array(self.states, object)

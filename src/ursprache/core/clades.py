@@ -1,11 +1,12 @@
 """Finding a named ancestor among languages and in their trees."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ursprache.core.arrays import Bools, Ints
+from ursprache.core.arrays import Bools, Floats, Ints
 from ursprache.core.errors import UrspracheError, choose
 from ursprache.core.forest import Forest, TreeSample, clade_sums, path_sums
 from ursprache.core.jit import jit
@@ -85,6 +86,18 @@ def tree_of_language(study: Study) -> Ints:
     trees = np.zeros(len(study.languages), np.int64)
     trees[forest.language[forest.tips]] = forest.tree_of_node[forest.tips]
     return trees
+
+
+def latest_years(study: Study) -> Floats:
+    """Return how many years ago the latest language of each tree was spoken. Its heights count from then."""
+    latest = np.full(len(study.trees.names), np.inf)
+    np.minimum.at(latest, tree_of_language(study), study.languages.years_ago)
+    return latest
+
+
+def coded_families(study: Study) -> set[str]:
+    """Return the families in which some language has a value. Of the others' ancestors the data says nothing."""
+    return {name for trait in study.traits for name in compress(study.languages.family, trait.has_value)}
 
 
 def family_clades(study: Study) -> list[Clade]:

@@ -85,7 +85,7 @@ def language_map(
     caption = f"{counted(len(rows), 'language')} by state. Point at one for its name. "
     if not is_certain.all():
         caption += "A ring is a language with one of several states. "
-    if unplaced := int(trait.has_value.sum()) - len(rows):
+    if unplaced := int(trait.has_value[~languages.is_proto].sum()) - len(rows):
         caption += f"Without coordinates: {unplaced:,} more. "
     return figure.captioned(f"{caption}Land from Natural Earth.")
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ursprache.core.arrays import Ints
-from ursprache.core.clades import Clade, clade_called, find_clade, locate_clades, tree_of_language
+from ursprache.core.clades import Clade, clade_called, find_clade, latest_years, locate_clades
 from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import TreeSample
 from ursprache.core.languages import Languages
@@ -107,13 +107,11 @@ def hang_protos(
         return languages, sample
     nodes = locate_clades(list(clades.values()), sample)
     trees = np.array([clade.tree for clade in clades.values()])
-    latest = np.full(len(sample.names), np.inf)
-    np.minimum.at(latest, tree_of_language(study), languages.years_ago)
     ages = [each.heights[trees] - each.depth[at] for each, at in zip(sample.forests, nodes, strict=True)]
     hung = replace(
         protos.take(list(clades)),
         family=tuple(languages.family[clade.rows[0]] for clade in clades.values()),
-        years_ago=np.round(1000 * np.mean(ages, axis=0) + latest[trees]) * sample.dated,
+        years_ago=np.round(1000 * np.mean(ages, axis=0) + latest_years(study)[trees]) * sample.dated,
     )
     # A proto-language that is a tip already keeps its row, and the others follow the languages.
     row_of = {label: row for row, label in enumerate(dict.fromkeys((*languages.label, *hung.label)))}

@@ -10,7 +10,7 @@ from ursprache.analysis.fitted import FittedModel, time_scale
 from ursprache.analysis.intervals import pooled
 from ursprache.analysis.messages import messages, thinned
 from ursprache.core.arrays import Floats, Ints
-from ursprache.core.clades import Clade, are_exclusive, locate_clades
+from ursprache.core.clades import Clade, are_exclusive, latest_years, locate_clades, tree_of_language
 from ursprache.models.posterior import Posterior
 
 
@@ -30,9 +30,10 @@ def clade_facts(posterior: Posterior, clades: Sequence[Clade]) -> pd.DataFrame:
     exists = [are_exclusive(clades, forest, row) for forest, row in zip(forests, nodes, strict=True)]
     ages = np.array([f.heights[trees] - f.depth[row] for f, row in zip(forests, nodes, strict=True)])
     weights, has_value = tree_weights(posterior)[:, trees], posterior.trait.has_value
+    latest = latest_years(posterior.study)[trees] * posterior.study.trees.dated
     columns = {
         "languages": [int(has_value[list(clade.rows)].sum()) for clade in clades],
-        "age": (weights * ages).sum(axis=0) * time_scale(posterior.study),
+        "age": (weights * ages).sum(axis=0) * time_scale(posterior.study) + latest,
         "share_of_trees": (weights * exists).sum(axis=0).round(12),
     }
     return pd.DataFrame(columns, index=pd.Index([clade.name for clade in clades], name="ancestor"))
@@ -72,7 +73,10 @@ def roots_by_prior(result: FittedModel) -> dict[str, pd.DataFrame]:
     likelihoods = root_likelihoods(result.posterior, thinned(result.posterior, 1000))
     stationary = long_run(result.rate_draws(1000), result.today)[:, None]
     priors = {"stationary": stationary, "uniform": np.ones(len(result.states)), "observed": result.today}
+    is_coded = np.bincount(tree_of_language(result.study), result.trait.has_value) > 0
     return {
-        name: result.by_state(reweight_roots(likelihoods, prior), "ancestor", result.study.trees.names)
+        name: result.by_state(reweight_roots(likelihoods, prior), "ancestor", result.study.trees.names)[
+            is_coded
+        ]
         for name, prior in priors.items()
     }

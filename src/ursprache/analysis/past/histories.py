@@ -14,7 +14,7 @@ from ursprache.analysis.intervals import TAILS, interval
 from ursprache.analysis.past.branch_names import BranchNames
 from ursprache.analysis.simulation import ForestPicker, random_draws, seeded
 from ursprache.core.arrays import Floats, Ints
-from ursprache.core.clades import tree_of_language
+from ursprache.core.clades import latest_years
 from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest
 from ursprache.core.progress import report_progress
@@ -92,8 +92,7 @@ class Histories:
     def events(self) -> pd.DataFrame:
         """Every change of every history: history, family, branch, source, target and, if dated, age."""
         study, states, names = self.posterior.study, list(self.posterior.model.states), self.families
-        branch_names, youngest_tip = BranchNames(study.languages), np.full(len(study.trees.names), np.inf)
-        np.minimum.at(youngest_tip, tree_of_language(study), study.languages.years_ago)
+        branch_names, youngest_tip = BranchNames(study.languages), latest_years(study)
         family_of_language, parts = group_of_language(names, study), []
         for forest, numbers in self.by_forest():
             changes = np.concatenate([self.maps[number].changes for number in numbers])

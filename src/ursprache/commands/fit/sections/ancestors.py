@@ -53,7 +53,8 @@ def ancestor_section(fit: Findings) -> Section:
 
 @page_only
 def _root_priors(fit: Findings) -> Iterator[Block]:
-    names, rank = fit.study.trees.names, {family: place for place, family in enumerate(fit.roots.index)}
+    names = fit.roots_by_prior["uniform"].index.tolist()
+    rank = {family: place for place, family in enumerate(fit.roots.index)}
     largest = sorted(range(len(names)), key=lambda tree: rank.get(names[tree], -1))[:FEW_ROWS]
     columns: Cells = {"Root of": [names[tree] for tree in largest]}
     for prior, roots in fit.roots_by_prior.items():
@@ -75,7 +76,7 @@ def _trees(fit: Findings) -> Iterator[Block]:
     panels = {
         f"{name} ({len(root.rows):,})": [Tree(outline(fit, root), fit.study.trees.dated)]
         for name, root in named_trees(fit).items()
-        if len(root.rows) > 1
+        if len(root.rows) > 1 and fit.trait.has_value[list(root.rows)].any()
     }
     if not panels:
         return
