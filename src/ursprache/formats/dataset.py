@@ -88,6 +88,8 @@ class Dataset:
         if similar := matches or [key for key, name in names.items() if wanted in fold(name)]:
             offers = listing(key if key == names[key] else f"{key} ({names[key]})" for key in similar)
             raise UrspracheError(f"No one trait of {self.name} is called {word!r}. Give an ID: {offers}.")
+        if word in self.languages.label:
+            raise UrspracheError(f"{word!r} is a row of {self.name}. Give each language a row instead.")
         return choose(word, self.columns, "trait")
 
     def trait(self, word: str | None = None) -> Trait:
@@ -105,7 +107,8 @@ class Dataset:
         if self.default_trait or len(ids) == 1:
             return self.default_trait or ids[0]
         if not ids:
-            raise UrspracheError(f"{self.name} has no column with a trait.")
+            hint = f" If it is {listing(self.columns)}, name it with --trait." if self.columns else ""
+            raise UrspracheError(f"{self.name} has no column with a trait.{hint}")
         raise UrspracheError(
             f"{self.name} has {len(ids):,} traits. Choose one with --trait: {listing(ids, 8)}. "
             "`ursprache data` lists and searches them."

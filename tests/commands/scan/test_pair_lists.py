@@ -3,10 +3,11 @@ import pytest
 
 from ursprache import UrspracheError
 from ursprache.formats.dataset import Column, Dataset
+from ursprache.formats.languages.placing import place
 from ursprache.formats.tables.pair_lists import read_pairs
 
 NAMES = {"82A": "Subject and Verb", "83A": "Object and Verb", "85A": "Adposition, Noun", "86A": "Génitif"}
-DATASET = Dataset("wals", None, {key: Column(name, None) for key, name in NAMES.items()}, None, ())
+DATASET = Dataset("wals", place([], None), {key: Column(name, None) for key, name in NAMES.items()}, None, ())
 PAIRS = [("82A", "83A"), ("85A", "86A")]
 
 

@@ -33,9 +33,12 @@ def test_na_is_a_state_beside_an_and_a_question_beside_sa():
     assert column("NA", "SA", "EU", missing="?").trait().states == ("EU", "NA", "SA")
 
 
-def test_counts_are_said_to_be_no_categories():
-    assert "7 different numbers for 7 languages" in column(*range(20, 27)).trait().remarks[0]
-    assert column(*list(range(7)) * 3).trait().remarks == ()
+def test_errors_of_formulas_and_words_for_unknown_are_no_value():
+    assert column("x", "y", "Unknown", "#REF!", "--", "n/d", "<?>").trait().states == ("x", "y")
+
+
+def test_either_state_may_be_written_as_in_nexus():
+    assert list(values(column("0", "1", "2", "{12}", "(0 2)")).values())[3:] == ["1|2", "0|2"]
 
 
 def test_tables_and_rates_that_were_written_for_spreadsheets_are_read_again(tmp_path):

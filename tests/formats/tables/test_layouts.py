@@ -136,3 +136,42 @@ def test_row_numbers_name_no_language_of_a_long_table():
 
 def test_a_bare_list_of_languages_keeps_its_first():
     assert table("Old Norse\nFaroese\n").languages.label == ("Faroese", "Old Norse")
+
+
+def test_ditto_marks_swallow_no_rows_and_repeat_the_family():
+    dataset = table(
+        'family,language,t\nFinnic,Finnish,x\n",Estonian,y\n",Veps,y\nTurkic,Tatar,x\n",Kazakh,y\n'
+    )
+    assert dataset.languages.family == ("Finnic", "Finnic", "Turkic", "Turkic", "Finnic")
+
+
+def test_a_line_break_in_a_middle_cell_is_no_stray_quotation_mark():
+    assert values(table('language,notes,t\nA,"two\nlines",x\nB,r,y\n')) == {"A": "x", "B": "y"}
+
+
+@pytest.mark.parametrize("labels", [("fin", "hun", "tur"), ("t1", "t2", "t10")])
+def test_a_first_row_with_a_label_like_the_others_is_no_header(labels):
+    states = dict(zip(labels, ("red", "blue", "green"), strict=True))
+    assert values(table("".join(f"{label},{state}\n" for label, state in states.items()))) == states
+
+
+def test_a_table_in_markdown_has_no_language_of_dashes():
+    assert values(table("| language | t |\n|:--|---|\n| A | x |\n| B | y |\n")) == {"A": "x", "B": "y"}
+
+
+def test_a_sheet_of_languages_under_an_unknown_title_could_be_meant_too():
+    book = openpyxl.Workbook()
+    for title in ("language", "Sprache"):
+        page = book.create_sheet(title)
+        for row in ((title, "t"), *TONES.items()):
+            page.append(row)
+    book.save("book.xlsx")
+    with refused("Choose one with --sheet: language, Sprache"):
+        load_dataset(DataOptions(data="book.xlsx"))
+
+
+def test_a_trait_that_was_passed_over_or_is_a_row_is_pointed_out():
+    with refused("If it is Source, name it with --trait"):
+        table("language,Source\nA,loan\nB,native\n").trait()
+    with refused("'tone' is a row"):
+        table("feature,t1,t2\ntone,x,y\ncase,p,q\n").trait("tone")

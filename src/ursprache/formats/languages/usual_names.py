@@ -14,6 +14,7 @@ _NAMES = {
     "kal": "Greenlandic, West Greenlandic", "khk": "Mongolian, Khalkha", "khm": "Khmer, Cambodian",
     "kir": "Kyrgyz", "kmr": "Kurdish, Kurmanji", "lin": "Lingala", "lkt": "Lakhota",
     "ltz": "Luxembourgish", "lug": "Luganda", "nya": "Chichewa", "ory": "Oriya",
+    "oar": "Old Aramaic", "pal": "Middle Persian",
     "oss": "Ossetic, Ossetian", "pan": "Punjabi, Panjabi", "pbu": "Pashto", "peo": "Old Persian",
     "pes": "Persian, Farsi", "plt": "Malagasy", "ron": "Rumanian", "sah": "Yakut", "sin": "Sinhalese",
     "slv": "Slovene", "sme": "North Sami, Northern Sami", "sot": "Sesotho", "srp": "Serbian",

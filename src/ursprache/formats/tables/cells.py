@@ -12,14 +12,17 @@ from ursprache.core.trait import Trait
 from ursprache.core.words import listing
 
 WORD_ORDERS = ("SOV", "SVO", "VSO", "VOS", "OVS", "OSV")
-MISSING = frozenset(
-    {"", "?", "??", "???", "-", "na", "n/a", "n.a", "#n/a", "nan", "<na>", "n.d", "no data", "missing data"}
-)
+MISSING = frozenset({
+    "", "?", "??", "???", "(?)", "<?>", "-", "--", "---", "na", "n/a", "n.a", "n.a.", "nan", "<na>", "n/d",
+    "n.d", "n.d.", "no data", "missing data", "unknown", "not known", "unk",
+    "#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!",
+})  # fmt: skip
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
 # corHMM writes 0&1 for either state. Between words, the sign may as well mean a state "both".
 _EITHER = re.compile(r"(\w|\d+)(&(\w|\d+))+")
-_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+# NEXUS writes {01} or (01), and programs that convert its matrices leave that as it is.
+_BRACKETED = re.compile(r"\{\d([ ,]?\d)+\}|\(0([ ,]?\d)+\)")
 _DASHES = frozenset("‐‑‒–—−")
 
 
@@ -70,11 +73,6 @@ def trait_from_cells(
     remarks = []
     if "NA" in states and "NA" not in declared and not missing:
         remarks.append(f"NA is a state of {key}, since AN is one. --missing NA makes it no value.")
-    if len(states) > max(5, 0.6 * has_value.sum()) and all(map(_NUMBER.fullmatch, states)):
-        remarks.append(
-            f"{key} has {len(states)} different numbers for {has_value.sum()} languages, so it is not categorical: "
-            "each number counts as an unrelated state. Group them into a few classes, in the table or by --recode."
-        )
     return Trait(
         key, name, states, allowed, missing=marks, coded=int(has_value.sum()), remarks=tuple(remarks)
     )
@@ -86,7 +84,7 @@ def _usual_marks(key: str, spellings: Collection[str]) -> set[str]:
     if "+" in spellings:
         marks.remove("-")
     # Noun-adjective beside adjective-noun.
-    if "AN" in spellings:
+    if "an" in map(_key, spellings):
         marks.remove("na")
     # North America beside South America, or one of R's missing values.
     elif "NA" in spellings and "SA" in spellings:
@@ -98,6 +96,8 @@ def _usual_marks(key: str, spellings: Collection[str]) -> set[str]:
 
 
 def _alternatives(cell: str) -> list[str]:
+    if _BRACKETED.fullmatch(cell):
+        return re.findall(r"\d", cell)
     return [_spelling(part) for part in cell.split("&" if _EITHER.fullmatch(cell) else "|")]
 
 

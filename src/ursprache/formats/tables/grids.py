@@ -1,5 +1,6 @@
 """Finding the header of a table that comes as text, as a workbook or as a DataFrame."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -66,7 +67,7 @@ def grid_from_workbook(path: Path, sheet: str | None) -> Grid:
     """Read the named sheet, or the only one that could hold the table."""
     sheets = read_sheets(path, sheet)
     tables = [title for title, lines in sheets.items() if sum(filled(cells) > 1 for _, cells in lines) > 1]
-    titled = [title for title in tables if _header_position(sheets[title]) is not None]
+    titled = [title for title in tables if _has_languages(sheets[title])]
     title, *others = titled or tables or sheets
     if others:
         raise UrspracheError(
@@ -93,6 +94,12 @@ def grid_from_frame(data: Any) -> Grid:
     lines = lines_of_values(frame.astype(object).where(frame.notna(), None).to_numpy().tolist(), "The table")
     grid = _padded([tidy(str(title)) for title in frame.columns], lines, "The table")
     return grid._replace(is_titled=not isinstance(data, pd.Series))
+
+
+def _has_languages(lines: Sequence[Line]) -> bool:
+    """Tell whether a sheet has a title for languages, or mostly names them in its first column."""
+    known = [embedded_glottolog().knows(cells[0]) for _, cells in lines[:_MAX_TITLE_ROWS]]
+    return _header_position(lines) is not None or 2 * sum(known) > len(known)
 
 
 def _header_position(lines: Sequence[Line]) -> int | None:
@@ -122,8 +129,8 @@ def _with_header(lines: list[Line], name: str, *, may_be_from_r: bool = False) -
 
 
 def _is_data(lines: Sequence[Line]) -> bool:
-    """Tell whether the first line is no header: it holds values like those below it, or names a language."""
-    label, *values = lines[0][1]
+    """Tell whether the first line is no header: it names a language, or is like the lines below it."""
+    (label, *values), glottolog = lines[0][1], embedded_glottolog()
     below = {cell.casefold() for _, cells in lines[1:] for cell in cells[1:]} | MISSING
     are_signs = all(len(cell) <= 1 for cell in below - MISSING)
     are_values = all(
@@ -131,8 +138,11 @@ def _is_data(lines: Sequence[Line]) -> bool:
         for cell in map(str.casefold, values)
     )
     # Two languages are called as "language" is in Spanish and in Romanian.
-    is_language = fold(label) not in ("lengua", "limba") and embedded_glottolog().knows(label)
-    return is_language or bool(label and any(values) and are_values)
+    is_language = fold(label) not in ("lengua", "limba") and glottolog.knows(label)
+    # Labels of one make, such as ISO codes or t1, t2 and t3.
+    makes = {"iso" if row[0] in glottolog.iso_codes else re.sub(r"\d+", "0", row[0]) for _, row in lines}
+    is_alike = (any(values) and are_values) or (len(makes) == 1 and len(lines) > 2)
+    return is_language or bool(label and is_alike)
 
 
 def _headerless(lines: list[Line], name: str) -> Grid:

@@ -11,7 +11,10 @@ from ursprache.formats.tables.roles import REMARKS, ROLES, settle_roles
 # Stands between the values of a language that has several rows for a feature. No tidy cell holds it.
 NEXT_VALUE = "\n"
 # Titles of columns that say which feature a row is about, from the most like an ID to the most like a name.
-_FEATURE_TITLES = ("parameterid", "featureid", "id", "parameter", "feature", "variable", "trait", "name")
+_FEATURE_TITLES = (
+    *("parameterid", "featureid", "id", "parameter", "feature", "variable", "trait"),
+    *("parametername", "featurename", "name"),
+)
 _OF_LANGUAGES = frozenset(title for titles in ROLES.values() for title in titles) - {"id"}
 _SHARE = re.compile(r"[01]|[01]?\.\d+")
 

@@ -42,7 +42,8 @@ def split_text(
 
     Of separators with the same score, the one that cuts through the fewest brackets wins.
     """
-    text_lines = io.StringIO(text, newline=None).readlines()
+    # The empty line shows up a quotation that is left open in the last row.
+    text_lines = [*io.StringIO(text, newline=None), ""]
 
     def rank(separator: str) -> tuple[Any, int]:
         sample = _tidy_lines(itertools.islice(_rows(text_lines, separator), _SAMPLE_ROWS), name)
@@ -132,12 +133,13 @@ def _rows(text_lines: Sequence[str], separator: str, name: str = "") -> Iterator
         reader = csv.reader(ahead, delimiter=separator, skipinitialspace=True)
         cells, height = next(reader), reader.line_num
         if height > 1:
-            opening, *below = quoted = ahead[:height]
-            alone = split_line("".join(opening.rsplit('"', 1)), separator)
-            like_rows = sum(len(split_line(line, separator)) == len(alone) > 1 for line in below)
+            quoted = ahead[:height]
+            alone, *below = (split_line(_without_odd_quote(line), separator) for line in quoted)
+            like_rows = sum(len(row) == len(alone) > 1 for row in below)
             is_unclosed = "".join(quoted).count('"') % 2 == 1
-            if is_unclosed or 2 * like_rows > len(below):
-                if name and not is_unclosed and re.match(r'[^"]*[^"\s,;]"', below[-1]):
+            # A cell with a line break leaves its first line short of the whole row, unless it is the last cell.
+            if is_unclosed or (2 * like_rows > len(below) and len(alone) >= len(cells)):
+                if name and not is_unclosed and re.match(r'[^"]*[^"\s,;]"', quoted[-1]):
                     raise UrspracheError(
                         f"{name}, line {start + 1}, opens a quotation that runs to line {start + height}, over "
                         "what look like rows. Remove the quotation marks, or the line breaks in that cell."
@@ -145,6 +147,10 @@ def _rows(text_lines: Sequence[str], separator: str, name: str = "") -> Iterator
                 cells, height = alone, 1
         yield start + 1, cells
         start += height
+
+
+def _without_odd_quote(line: str) -> str:
+    return "".join(line.rsplit('"', 1)) if line.count('"') % 2 else line
 
 
 def _sheet_rows(page: Any) -> Iterator[list[object]]:

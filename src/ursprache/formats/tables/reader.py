@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -150,4 +151,7 @@ def _trait_columns(grid: Grid, roles: Mapping[str, int]) -> Iterator[tuple[str, 
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
+    """Tell a comment, or the fence or the rule of a table in Markdown."""
+    if all(re.fullmatch("(:?--+:?)?", cell) for cell in cells):
+        return True
     return cells[0].startswith(("# ", "```")) or (cells[0].startswith("#") and not any(cells[1:]))

@@ -13,7 +13,6 @@ from ursprache.formats.tables.cells import MISSING
 from ursprache.formats.tables.lines import Line
 from ursprache.formats.tables.roles import NAMING_ROLES
 
-_UNKNOWN = MISSING | {"unknown", "not known"}
 _NUMBER = r"(\d+(?:\.\d*)?)"
 _DEGREES = re.compile(
     rf"([NSEW+-]?) ?{_NUMBER} ?[°º]? ?(?:{_NUMBER} ?['′’] ?)?(?:{_NUMBER} ?(?:[\"″”]|'') ?)?([NSEW]?)"
@@ -50,10 +49,10 @@ def with_family(record: Record, family: str) -> Record:
 
 
 def is_known(cell: str, role: str) -> bool:
-    """Tell whether a cell says anything. Any label does, ``nan`` is an ISO code, and ``Na`` a language."""
-    if role == "label" or (role in NAMING_ROLES and cell in ("nan", "Na")):
+    """Tell whether a cell says anything. Any label does, ``nan`` and ``unk`` are ISO codes, and ``Na`` a language."""
+    if role == "label" or (role in NAMING_ROLES and cell in ("nan", "unk", "Na")):
         return bool(cell)
-    return cell.casefold() not in _UNKNOWN and cell != "NULL"
+    return cell.casefold() not in MISSING and cell != "NULL"
 
 
 def _number(cell: str, role: str) -> float:

@@ -32,7 +32,7 @@ REMARKS = PLACES.union(
     *ROLES.values(),
 )
 _UNITS = re.compile(r" ?\(.*\)$")
-_GLOTTOCODE = re.compile(r"[a-z][a-z0-9]{3}\d{4}")
+_GLOTTOCODE = re.compile(r"[a-z][a-z0-9]{3}\d{4}", re.IGNORECASE)
 _OF_A_GROUP = re.compile("family|parent|group|clade|genus")
 _NUMBER = re.compile(r"-?[\d.,]+")
 
