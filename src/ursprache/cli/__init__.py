@@ -1,5 +1,6 @@
 """The command line: flags in, text out."""
 
+import gc
 import io
 import os
 import sys
@@ -40,6 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 2 for bad input, 130 if interrupted."""
     # The matrices are small, and idle threads of the linear algebra library would spin beside the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and tables make millions of objects that stay. Searching them for cycles took a third of a short run.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
