@@ -9,6 +9,7 @@ from typing import Any
 from ursprache.core.study import Citation
 from ursprache.core.words import fold
 
+_VENUE = ("journal", "booktitle", "howpublished", "volume", "address")
 _CREATIVE_COMMONS = re.compile(r"https?://creativecommons\.org/licenses/([a-z-]+)/([\d.]+)/?")
 
 
@@ -23,11 +24,7 @@ def reference(key: str) -> Citation:
         authors = f"{', '.join(names[:-1])} et al."
     else:
         authors = " & ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-    venue = " ".join(
-        fields[name]
-        for name in ("journal", "booktitle", "howpublished", "volume", "address")
-        if name in fields
-    )
+    venue = " ".join(fields[name] for name in _VENUE if name in fields)
     place = ": ".join([venue, *(fields[name] for name in ("pages", "publisher") if name in fields)])
     editors = " (eds.)" if role == "editor" else ""
     doi = f" doi:{fields['doi']}" if "doi" in fields else ""

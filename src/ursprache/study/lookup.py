@@ -72,19 +72,15 @@ class CladeIndex:
 
     def rows(self, word: str) -> Bools:
         """Find the languages that have a name or lie in a clade of that name, or all ``creoles``."""
-        rows = [
-            names + clades + groups
-            for names, clades, groups in zip(self.names, self.clades, self.groups, strict=True)
-        ]
+        rows = [sum(parts, ()) for parts in zip(self.names, self.clades, self.groups, strict=True)]
         if fold(word) == "creoles":
             names = set(filter(_CREOLE.search, self.spelling))
             return np.array([not names.isdisjoint(row) for row in rows])
         name = self._resolve(word, "--exclude")
         # The dialects of a language know it by its name, and not by its Glottocode.
         clade = fold(self.aliases.get(name, name))
-        return np.array(
-            [name in row or clade in clades for row, clades in zip(rows, self.clades, strict=True)]
-        )
+        pairs = zip(rows, self.clades, strict=True)
+        return np.array([name in row or clade in clades for row, clades in pairs])
 
     def _resolve(self, word: str, option: str) -> str:
         """Return the folded name that a word stands for."""

@@ -44,6 +44,5 @@ def load_glottolog(release: str | None) -> Glottolog:
         if level != "family":
             language_of[code] = language or code
     citation = next(iter(cldf.citations), GLOTTOLOG)
-    return Glottolog(
-        languoids, iso_codes, language_of, citation, {cldf.name: digest(table.path, classification)}
-    )
+    hashes = {cldf.name: digest(table.path, classification)}
+    return Glottolog(languoids, iso_codes, language_of, citation, hashes)

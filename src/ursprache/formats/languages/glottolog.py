@@ -158,15 +158,11 @@ class Glottolog:
             if near := [languoid for languoid in candidates if languoid.distance(point) < _FAR_KM]:
                 near.sort(key=lambda languoid: languoid.distance(point))
                 # A language goes before a dialect or a group of its own family that is a little nearer.
-                return [
-                    max((other for other in near if other.family == near[0].family), key=self._is_language)
-                ]
+                relatives = [other for other in near if other.family == near[0].family]
+                return [max(relatives, key=self._is_language)]
         # Spanish may be spoken anywhere, but a short name far from home is another language's.
-        return [
-            languoid
-            for languoid in named
-            if not (languoid.distance(point) > _FAR_KM and self._may_be_chance(name, languoid))
-        ]
+        far = {languoid for languoid in named if languoid.distance(point) > _FAR_KM}
+        return [other for other in named if not (other in far and self._may_be_chance(name, other))]
 
     def _rivals(self, name: str, languoid: Languoid) -> list[Languoid]:
         """Find what else has the name, in other families. ``Central Bai`` is a rival of ``Bai``."""

@@ -68,14 +68,12 @@ def trait_from_cells(
             allowed[np.ix_(rows, [states.index(state) for state in meant])] = True
         else:
             marks[cell] = len(rows)
-    has_value = allowed.any(axis=1)
-    allowed[~has_value] = True
-    remarks = []
+    is_blank = ~allowed.any(axis=1, keepdims=True)
+    remarks: tuple[str, ...] = ()
     if "NA" in states and "NA" not in declared and not missing:
-        remarks.append(f"NA is a state of {key}, since AN is one. --missing NA makes it no value.")
-    return Trait(
-        key, name, states, allowed, missing=marks, coded=int(has_value.sum()), remarks=tuple(remarks)
-    )
+        remarks = (f"NA is a state of {key}, since AN is one. --missing NA makes it no value.",)
+    coded = int((~is_blank).sum())
+    return Trait(key, name, states, allowed | is_blank, missing=marks, remarks=remarks, coded=coded)
 
 
 def _usual_marks(key: str, spellings: Collection[str]) -> set[str]:

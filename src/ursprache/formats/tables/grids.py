@@ -116,9 +116,8 @@ def _with_header(lines: list[Line], name: str, *, may_be_from_r: bool = False) -
     start = _header_position(lines)
     if start is None or filled(lines[start][1]) < 2 <= filled(lines[0][1]):
         usual = Counter(filled(cells) for _, cells in lines).most_common(1)[0][0]
-        start = next(
-            i for i, (_, cells) in enumerate(lines) if filled(cells) >= min(usual, 2) or not cells[0]
-        )
+        least = min(usual, 2)
+        start = next(at for at, (_, cells) in enumerate(lines) if filled(cells) >= least or not cells[0])
         if _is_data(lines[start:]):
             return _headerless(lines[start:], name)
     header, body = lines[start][1], lines[start + 1 :]

@@ -26,6 +26,7 @@ _GUARDED = ("'=", "'+", "'-", "'@")
 
 # The number of the line on which a row starts, and the row's cells.
 Line = tuple[int, list[str]]
+Score = Callable[[list[Line]], Any]
 
 
 def regular_rows(lines: Sequence[Line]) -> int:
@@ -35,9 +36,7 @@ def regular_rows(lines: Sequence[Line]) -> int:
     return count if 2 * count > len(lines) else 0
 
 
-def split_text(
-    text: str, name: str, score: Callable[[list[Line]], Any] = regular_rows
-) -> tuple[list[Line], str]:
+def split_text(text: str, name: str, score: Score = regular_rows) -> tuple[list[Line], str]:
     """Split text at the separator whose first rows have the highest score. Return the rows and the separator.
 
     Of separators with the same score, the one that cuts through the fewest brackets wins.

@@ -78,9 +78,7 @@ class _Block:
         symbols = same(_expanded(settings["symbols"]))
         blanks = {same(settings["missing"]), same(settings["gap"]), "?"} - set(symbols)
         equations = _EQUATES.get(settings.get("datatype", "").lower(), "") + settings.get("equate", "")
-        equates = {
-            symbol: _expanded(several or single) for symbol, several, single in _EQUATE.findall(equations)
-        }
+        equates = {sign: _expanded(several or single) for sign, several, single in _EQUATE.findall(equations)}
         header, columns = ["language"], []
         for number, entries in enumerate(zip(*rows.values(), strict=True), 1):
             # An underscore holds the place of a state without a label.
@@ -90,10 +88,8 @@ class _Block:
             for entry in set(entries):
                 given = entries[0] if entry == (settings.get("matchchar"),) else entry
                 meant = [part for symbol in given for part in equates.get(symbol, [symbol])]
-                is_blank = not blanks.isdisjoint(map(same, meant))
-                cell_of[entry] = (
-                    "?" if is_blank else "|".join(label_of.get(same(part), part) for part in meant)
-                )
+                cell = "|".join(label_of.get(same(part), part) for part in meant)
+                cell_of[entry] = cell if blanks.isdisjoint(map(same, meant)) else "?"
             header.append(tidy(self.titles.get(str(number), str(number))))
             columns.append([cell_of[entry] for entry in entries])
         lines = list(enumerate(map(list, zip(rows, *columns, strict=True)), 1))
@@ -130,9 +126,8 @@ class _Block:
         rows: Rows = {}
         row, next_labels = None, itertools.cycle(labels)
         # In an interleaved matrix the end of a line ends a row.
-        parts = (
-            word for word in words(body.replace("\n", " ;\n") if is_interleaved else body) if word != ","
-        )
+        marked = body.replace("\n", " ;\n") if is_interleaved else body
+        parts = (word for word in words(marked) if word != ",")
         for word in parts:
             if word == ";":
                 row = None

@@ -17,7 +17,7 @@ from ursprache.formats.text import read_text
 
 def states_of_rates(source: Any) -> tuple[str, ...]:
     """Return the states that head the rows."""
-    return tuple(dict.fromkeys(_read_cells(source)[1]))
+    return tuple(dict.fromkeys(row[0] for row in _read_cells(source)[1][1:]))
 
 
 def read_rates(source: Any, states: Sequence[str], labels: Sequence[str] = ()) -> Floats:
@@ -26,21 +26,19 @@ def read_rates(source: Any, states: Sequence[str], labels: Sequence[str] = ()) -
     The diagonal is ignored, so that it may be empty, zero, or minus the sum of its row. A state may also be
     called by its entry in ``labels``.
     """
-    name, sources, columns = _read_cells(source)
+    name, (header, *rows) = _read_cells(source)
     number_of = {word: number for words in (labels, states) for number, word in enumerate(words)}
 
     def positions(words: Sequence[str], line: str) -> list[int]:
         numbers = [number_of[choose(word, number_of, f"state in {name}:")] for word in words]
         if wrong := [state for number, state in enumerate(states) if numbers.count(number) != 1]:
-            raise UrspracheError(
-                f"{name} needs exactly one {line} for each state, also for {listing(wrong)}."
-            )
+            raise UrspracheError(f"{name} needs exactly one {line} for {listing(wrong)}.")
         return list(map(numbers.index, range(len(states))))
 
-    row_of, column_of = positions(sources, "row"), positions([column[0] for column in columns], "column")
+    row_of, column_of = positions([row[0] for row in rows], "row"), positions(header[1:], "column")
     rates = np.zeros((len(states), len(states)))
     for old, new in permutations(range(len(states)), 2):
-        cell = columns[column_of[new]][1 + row_of[old]]
+        cell = rows[row_of[old]][1 + column_of[new]]
         try:
             rates[old, new] = float(cell.replace(",", "."))
         except ValueError:
@@ -53,8 +51,8 @@ def read_rates(source: Any, states: Sequence[str], labels: Sequence[str] = ()) -
     return rates
 
 
-def _read_cells(source: Any) -> tuple[str, list[str], list[list[str]]]:
-    """Return what to call the source, the state of each row, and each column of rates under its title."""
+def _read_cells(source: Any) -> tuple[str, list[list[str]]]:
+    """Return what to call the source, and its header and rows: the source state first, and then only rates."""
     if isinstance(source, str | os.PathLike):
         path, name = Path(source).expanduser(), Path(source).name
         lines = only_sheet(path) if path.suffix.lower() in WORKBOOKS else split_text(read_text(path), name)[0]
@@ -62,9 +60,7 @@ def _read_cells(source: Any) -> tuple[str, list[str], list[list[str]]]:
         name = "the rates"
         lines = lines_of_values([("from", *source.columns), *source.itertuples()], name)
     else:
-        raise UrspracheError(
-            "Give the rates as a CSV file, or as a DataFrame with states as index and columns."
-        )
+        raise UrspracheError("Give the rates as a file, or as a DataFrame with states as index and columns.")
     rows = [cells for _, cells in lines if any(cells[1:])]
     # The header is the first row whose titles recur in a column. That column has the source states.
     for start, header in enumerate(rows[:10]):
@@ -73,20 +69,13 @@ def _read_cells(source: Any) -> tuple[str, list[str], list[list[str]]]:
             # R writes no title above its row names.
             header = ["", *header]
         columns = list(zip_longest(header, *body, fillvalue=""))
-        sources = max(columns, key=lambda column: len(titles & set(map(str.casefold, column[1:]))))
-        # A row of units or of totals is no state's.
-        kept = [
-            at
-            for at, word in enumerate(sources)
-            if at and word and (word.lower() != "total" or word in header)
-        ]
-        if named := titles & {sources[at].casefold() for at in kept}:
-            targets = [
-                column for column in columns if column is not sources and column[0].casefold() in named
-            ]
-            return (
-                name,
-                [sources[at] for at in kept],
-                [[column[at] for at in (0, *kept)] for column in targets],
-            )
+        shared = [len(titles & set(map(str.casefold, column[1:]))) for column in columns]
+        if any(shared):
+            first = shared.index(max(shared))
+            named = set(map(str.casefold, columns[first][1:])) - {""}
+            targets = [at for at, title in enumerate(header) if at != first and title.casefold() in named]
+            header, *body = map(list, zip(*(columns[at] for at in (first, *targets)), strict=True))
+            # A row of units or of totals is no state's.
+            body = [row for row in body if row[0] and (row[0].lower() != "total" or row[0] in header)]
+            return name, [header, *body]
     raise UrspracheError(f"{name} needs a header that names the states, and a row for each of them.")

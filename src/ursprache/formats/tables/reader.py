@@ -19,6 +19,7 @@ from ursprache.formats.tables.layouts import NEXT_VALUE, one_row_per_language
 from ursprache.formats.tables.records import is_known, read_records, with_family
 from ursprache.formats.tables.roles import NAMING_ROLES, PLACES, REMARKS, settle_roles
 
+# The labels of rows that are no languages.
 _FOOTERS = frozenset({"", "total", "totals", "grandtotal", "sum", "count"})
 
 
@@ -82,22 +83,17 @@ def _merged(records: Sequence[Record]) -> tuple[list[Record], list[int]]:
     """
     namesakes = defaultdict(list)
     for record in records:
-        label = record.label
-        namesakes[label.casefold().replace("_", " ").removesuffix(".") if len(label) > 2 else label].append(
-            record
-        )
+        spelling = record.label.casefold().replace("_", " ").removesuffix(".")
+        namesakes[spelling if len(record.label) > 2 else record.label].append(record)
     merged: dict[str, Record] = {}
     label_of = {}
     for group in namesakes.values():
         if len(group) == 1:
             merged[group[0].label] = group[0]
             continue
-        differing = (
-            key
-            for key in ("glottocode", "iso", "family")
-            if len({getattr(record, key) for record in group} - {""}) > 1
-        )
-        field, plain = next(differing, None), min(record.label for record in group)
+        given = {key: {getattr(record, key) for record in group} for key in ("glottocode", "iso", "family")}
+        field = next((key for key, values in given.items() if len(values - {""}) > 1), None)
+        plain = min(record.label for record in group)
         for record in sorted(group, key=repr):
             label = label_of[record] = f"{plain} [{getattr(record, field)}]" if field else plain
             record = record._replace(label=label, name=record.name or (plain if field else ""))
@@ -105,9 +101,8 @@ def _merged(records: Sequence[Record]) -> tuple[list[Record], list[int]]:
             pairs = zip(merged.get(label, record), record, strict=True)
             merged[label] = Record._make(old if old != "" and old == old else new for old, new in pairs)
     row_of = {label: row for row, label in enumerate(sorted(merged))}
-    return [merged[label] for label in row_of], [
-        row_of[label_of.get(record, record.label)] for record in records
-    ]
+    rows = [row_of[label_of.get(record, record.label)] for record in records]
+    return [merged[label] for label in row_of], rows
 
 
 def _filled_down(records: list[Record], cells: list[str], name: str, glottolog: Glottolog) -> list[Record]:
