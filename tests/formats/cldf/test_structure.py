@@ -162,6 +162,13 @@ def test_codes_alone_give_the_states_but_an_unused_code_for_missing_data_does_no
     assert data.trait().states == ("Flat", "Round")
 
 
+def test_a_code_called_unknown_is_no_state_even_with_a_value():
+    data = read(
+        HEADER + "1,t,1,t-1\n2,t,2,t-2\n3,t,9,t-9\n", codes="t-1,t,Flat,\nt-2,t,Round,\nt-9,t,Unknown,\n"
+    )
+    assert values(data) == {"1": "Flat", "2": "Round", "3": "?"}
+
+
 @pytest.fixture
 def numbered():
     """A dataset like Grambank, whose codes are called by numbers."""

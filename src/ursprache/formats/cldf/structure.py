@@ -88,7 +88,7 @@ def _interpret(
     ids = {pair: parse_ids(pair[0]) for pair in tally}
     values = {pair: parse_values(pair[1]) for pair in tally}
     # A code stands for no value if it says so, or if it only goes with an empty Value, as in D-PLACE.
-    marks = {*(mark.casefold() for mark in missing or ["?"]), "missing data"}
+    marks = {*(mark.casefold() for mark in missing or ["?", "unknown", "no data"]), "missing data"}
     blank = {code for code, name in names.items() if name.casefold() in marks}
     if any(values.values()):
         with_value = {code_id for pair in tally if values[pair] for code_id in ids[pair]}
