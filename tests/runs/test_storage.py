@@ -40,6 +40,7 @@ def test_a_model_comes_back_with_the_same_likelihood(name):
 
 @pytest.mark.filterwarnings("ignore:invalid value")
 def test_arviz_summarises_the_draws(posterior):
+    assert arviz.ess(to_datatree(posterior, {}))["contact_share"] > 0
     summary = arviz.summary(to_datatree(posterior, {}), var_names=["rate", "contact_share"], round_to=8)
     assert summary.loc["rate[A, B]", "mean"] == pytest.approx(posterior.rates[..., 0, 1].mean(), rel=1e-4)
 

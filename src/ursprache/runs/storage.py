@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -25,6 +25,9 @@ from ursprache.runs.netcdf import Groups, read_groups, write_groups
 from ursprache.sampling.diagnostics import Diagnostics
 from ursprache.sampling.evidence import Evidence
 
+if TYPE_CHECKING:
+    import xarray as xr
+
 FORMAT_VERSION = 2
 _ATTRIBUTES = {
     "ursprache_format": FORMAT_VERSION,
@@ -39,15 +42,16 @@ def write_posterior(posterior: Posterior, settings: Mapping[str, Any], path: Pat
     write_groups(path, _ATTRIBUTES, _lay_out(posterior, settings))
 
 
-def to_datatree(posterior: Posterior, settings: Mapping[str, Any]) -> Any:
-    """Return what :func:`write_posterior` stores, in the form that the imported ArviZ takes."""
+def to_datatree(posterior: Posterior, settings: Mapping[str, Any]) -> "xr.DataTree":
+    """Return what :func:`write_posterior` stores."""
     import xarray as xr
 
-    groups = {name: xr.Dataset(variables) for name, variables in _lay_out(posterior, settings).items()}
-    tree = xr.DataTree.from_dict({"/": xr.Dataset(attrs=_ATTRIBUTES), **groups})
-    # Python 3.11 has only ArviZ 0, which has a class of its own for the same tree.
-    arviz = sys.modules.get("arviz")
-    return arviz.InferenceData.from_datatree(tree) if arviz and arviz.__version__.startswith("0.") else tree
+    groups = {name: xr.DataTree(xr.Dataset(group)) for name, group in _lay_out(posterior, settings).items()}
+    if getattr(sys.modules.get("arviz"), "__version__", "").startswith("0."):
+        from ursprache.runs.arviz_0 import DataTreeForArviz
+
+        return DataTreeForArviz(xr.Dataset(attrs=_ATTRIBUTES), groups)
+    return xr.DataTree(xr.Dataset(attrs=_ATTRIBUTES), groups)
 
 
 def read_posterior(path: Path) -> tuple[Posterior, dict[str, Any]]:

@@ -9,7 +9,7 @@ from ursprache.core.arrays import Floats
 from ursprache.core.clades import Clade, latest_ancestors, locate_clades, tree_of_language
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
-from ursprache.models.tendency.inference import fit_tendency
+from ursprache.models.tendency.inference import FEWEST_DRAWS, fit_tendency
 from ursprache.models.tendency.layout import lay_out
 from ursprache.models.tendency.model import Parameters, Tendency
 
@@ -67,13 +67,13 @@ class Reconstructor:
         self._distances = np.full((len(clades), len(self._attested)), np.inf)
         self._distances[ancestor, attested] = np.mean(distances, axis=0) * self.layout.millennia
 
-    def __call__(self, trait: Trait, seed: int = 1) -> Reconstruction:
-        """Reconstruct a trait of the study's languages.
+    def __call__(self, trait: Trait, seed: int = 1, draws: int | None = None) -> Reconstruction:
+        """Reconstruct a trait of the study's languages, with at least so many draws of its parameters.
 
         An ancestor close to an attested language is likely to share even its own variation, and so its state. It
         does so with the probability exp(−distance / OWN_LIFETIME), and else varies freely.
         """
-        fit = fit_tendency(self.model, self.layout, trait.allowed, self._tips, seed)
+        fit = fit_tendency(self.model, self.layout, trait.allowed, self._tips, seed, draws or FEWEST_DRAWS)
         anchors: list[Anchor | None] = []
         for probabilities, distances in zip(fit.probabilities, self._distances, strict=True):
             distances = np.where(trait.has_value[self._attested], distances, np.inf)

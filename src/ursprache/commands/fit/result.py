@@ -16,6 +16,8 @@ from ursprache.core.errors import UrspracheError, choose
 from ursprache.runs.folder import POSTERIOR, Writer, csv_writers
 
 if TYPE_CHECKING:
+    import xarray as xr
+
     from ursprache.report.drawing import Drawing
 
 _TABLES = (
@@ -74,7 +76,7 @@ class Result(Findings, Outcome):
         result.sensitivity = refits and Sensitivity(refits["runs"], tuple(refits["notes"]))
         return result
 
-    def to_datatree(self) -> Any:
+    def to_datatree(self) -> "xr.DataTree":
         """Return the draws as ArviZ takes them, with the data, the trees and the settings."""
         from ursprache.runs.storage import to_datatree
 

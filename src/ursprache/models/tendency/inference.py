@@ -94,7 +94,9 @@ class _Propagation:
         return np.array([evidence, *((np.array(integrals[1:]) - integrals[0]) / _GRADIENT_STEP)])
 
 
-def fit_tendency(model: Tendency, layout: Layout, allowed: Bools, tips: Ints, seed: int) -> TendencyFit:
+def fit_tendency(
+    model: Tendency, layout: Layout, allowed: Bools, tips: Ints, seed: int, fewest_draws: int = FEWEST_DRAWS
+) -> TendencyFit:
     """Fit the states that the languages are ``allowed``, and predict some ``tips``: languages, or ancestors."""
     from scipy.optimize import minimize
 
@@ -129,7 +131,7 @@ def fit_tendency(model: Tendency, layout: Layout, allowed: Bools, tips: Ints, se
 
     # Draws come in opposite pairs, which cancels most of their Monte Carlo error.
     forests = len(layout.versions)
-    count = forests * math.ceil(FEWEST_DRAWS / forests)
+    count = forests * math.ceil(fewest_draws / forests)
     normal = np.random.default_rng(seed).standard_normal((math.ceil(count / 2), _SIZE))
     draws = [model.parameters(mode.x + root @ z) for z in np.vstack([normal, -normal])[:count]]
     factors, total = fitting[0][0], np.zeros((len(tips), allowed.shape[1]))
