@@ -1,6 +1,5 @@
 """Finding languages by their own names and by those of their clades."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,12 +9,6 @@ from ursprache.core.clades import USUAL_NAMES
 from ursprache.core.errors import UrspracheError, suggest
 from ursprache.core.words import fold, split_names
 from ursprache.formats.dataset import Dataset
-
-# Glottolog files each creole with its lexifier. These folded names of languages and clades mark them.
-_CREOLE = re.compile(
-    "creole|pidgin|kriol|^(circumcaribbeanfrench|papiamento|palenquero|ternatezamboangacavite|tayo"
-    "|upperguineaportuguese|lowerguineaportuguese|lusoasiancreole|sangoic|nubi|kituba.*|unserdeutsch)$"
-)
 
 
 class CladeIndex:
@@ -71,16 +64,14 @@ class CladeIndex:
         return families
 
     def rows(self, word: str) -> Bools:
-        """Find the languages that have a name or lie in a clade of that name, or all ``creoles``."""
-        rows = [sum(parts, ()) for parts in zip(self.names, self.clades, self.groups, strict=True)]
-        if fold(word) == "creoles":
-            names = set(filter(_CREOLE.search, self.spelling))
-            return np.array([not names.isdisjoint(row) for row in rows])
+        """Find the languages that have a name or lie in a clade of that name."""
         name = self._resolve(word, "--exclude")
         # The dialects of a language know it by its name, and not by its Glottocode.
         clade = fold(self.aliases.get(name, name))
-        pairs = zip(rows, self.clades, strict=True)
-        return np.array([name in row or clade in clades for row, clades in pairs])
+        rows = zip(self.names, self.clades, self.groups, strict=True)
+        return np.array(
+            [name in names + clades + groups or clade in clades for names, clades, groups in rows]
+        )
 
     def _resolve(self, word: str, option: str) -> str:
         """Return the folded name that a word stands for."""
