@@ -180,7 +180,7 @@ class Findings(FittedModel):
         families = sorted({self.study.languages.family[row] for row in clade.rows})
         if coded_families(self.study).isdisjoint(families):
             raise UrspracheError(
-                f"No language of {listing(families)} has a value, so the data says nothing of {clade.name}."
+                f"No language of {listing(families)} has a value, so the data says nothing of this ancestor."
             )
         return clade
 

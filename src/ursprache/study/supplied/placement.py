@@ -281,7 +281,8 @@ def _root_name(
         spans = not name and 2 * len(known) >= len(tips) and not main_family(known)
         if name and len(tips) == len(supplied.tips) and has_stem(supplied.trees[0]):
             # Such a root is older than the clade of its tips, and only the file can say what it is.
-            name = supplied.stem if supplied.stem in common_lineage(tips.lineage) else f"Pre-{name}"
+            above = common_lineage(filter(None, tips.lineage))
+            name = supplied.stem if supplied.stem in above else f"Pre-{name}"
         name = supplied.family or name
     return name if name and not spans else supplied.family or supplied.stem, spans
 
