@@ -16,9 +16,7 @@ from ursprache.phylogeny.comparison import Phylogeny, share_of_clades
 from ursprache.phylogeny.constants import Branching, shipped_branching
 from ursprache.phylogeny.dated.draw import dated_trees
 
-CLOSENESSES = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16)
-ENOUGH = 0.9
-"""The least closeness with this share of the best gain over chance is taken, to keep the trees varied."""
+CLOSENESSES = (0, 1, 2, 3, 5, 8)
 
 FEWEST_SUBGROUPS = 5
 """A family takes part in the fit of ages if it has an age, and so have this many of its subgroups."""
@@ -29,17 +27,20 @@ EVALUATIONS = 120
 
 
 def fit_closeness(references: Sequence[Phylogeny], glottolog: Glottolog, seed: int) -> float:
-    """Fit how strongly neighbours are joined, by the share of the references' clades that the trees have."""
-    shares = np.zeros(len(CLOSENESSES))
-    for languages, trees in references:
+    """Fit how strongly neighbours are joined, by the Brier score of the probabilities of clades.
+
+    Up to a constant, that is the share of clades that two generated trees have in common, less twice the share
+    that one has in common with a reference. The second term alone would reward trees that are sure of a guess.
+    """
+    scores = np.zeros(len(CLOSENESSES))
+    for languages, published in references:
         tree = classify(languages, glottolog, {}, {})
         for number, closeness in enumerate(CLOSENESSES):
-            batch, _ = dated_trees(
-                tree, shipped_branching()._replace(closeness=closeness), np.random.default_rng(seed), VERSIONS
-            )
-            shares[number] += share_of_clades(batch.versions(), trees)
-    gain = shares - shares[0]
-    return float(CLOSENESSES[int(np.argmax(gain >= ENOUGH * gain.max()))])
+            model = shipped_branching()._replace(closeness=closeness)
+            trees = dated_trees(tree, model, np.random.default_rng(seed), 2 * VERSIONS)[0].versions()
+            scores[number] += share_of_clades(trees[:VERSIONS], trees[VERSIONS:])
+            scores[number] -= 2 * share_of_clades(trees, published)
+    return float(CLOSENESSES[scores.argmin()])
 
 
 def fit_ages(known: Mapping[str, Estimate], glottolog: Glottolog, closeness: float, seed: int) -> Branching:
