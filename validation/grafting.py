@@ -51,7 +51,12 @@ def score(name: str, folder: Path) -> str:
     unit = {"years": 1e-3, "centuries": 0.1, "millennia": 1}[supplied.unit]
 
     def study(*trees: str) -> Study:
-        prepared = prepare(DataOptions(data=data, trees=trees, unit=(supplied.unit,), num_trees=VERSIONS), 1)
+        prepared = prepare(
+            DataOptions(
+                data=data, trees=trees, unit=(supplied.unit,), num_trees=VERSIONS, include_creoles=True
+            ),
+            1,
+        )
         assert list(prepared.languages.label) == data["glottocode"]
         return prepared
 

@@ -30,6 +30,7 @@ from ursprache.phylogeny.dated.known import SHORTEST_TIP
 from ursprache.phylogeny.generate import generate_trees
 
 MODEL = shipped_branching()
+STRICT = MODEL._replace(closeness=8)
 
 
 def parted(tree):
@@ -153,7 +154,7 @@ def test_every_named_clade_has_a_node_of_its_own_above_just_its_languages(make):
 def test_a_polytomy_larger_than_the_pool_still_follows_the_map(make):
     east = np.arange(8 * POOL) % 2
     languages = make(*"F" * len(east), latitude=np.linspace(0, 1, len(east)), longitude=90 * east)
-    tree = generate_trees(languages, "dated", 1, 0).forests[0]
+    tree = generate_trees(languages, "dated", 1, 0, branching=STRICT).forests[0]
     assert frozenset(np.flatnonzero(east).tolist()) in clades(tree)
 
 
@@ -165,7 +166,9 @@ def test_varieties_of_one_language_are_sisters(make):
 
 def test_an_unclassified_language_can_join_its_neighbour(make):
     languages = make("F/A", "F/B", "", family="F", latitude=[0, 50, 0], longitude=[0, 0, 1])
-    assert clades(generate_trees(languages, "dated", 1, 0).forests[0]) == {frozenset({0, 2})}
+    assert clades(generate_trees(languages, "dated", 1, 0, branching=STRICT).forests[0]) == {
+        frozenset({0, 2})
+    }
 
 
 def test_given_clade_ages_hold_and_stay_in_order(make):
