@@ -20,8 +20,10 @@ def test_written_trees_are_those_of_a_fit_and_read_back(out, capsys):
     assert main(["trees", "--data", write("table.csv", TABLE), "--num-trees", "3", "--out", out]) == 0
     assert "Used 6 of 6 languages" in capsys.readouterr().out
     generated, read = study("table.csv", num_trees=3), study("table.csv", trees=out, unit="millennia")
-    roots = ("Indo-European", "Uralic") if out == "folder" else ("Pre-Classical Indo-European", "Pre-Uralic")
-    assert set(read.trees.names) == {*roots, "Basque"}
+    root = "Indo-European" if out == "folder" else "Pre-Classical Indo-European"
+    # Finnish and Hungarian part at the root of Uralic in some trees, and below it in others.
+    assert set(read.trees.names) - {"Uralic", "Pre-Uralic"} == {root, "Basque"}
+    assert len(read.trees.names) == 3
     for number in range(3):
         assert depths(read, number) == pytest.approx(depths(generated, number))
 
