@@ -1,6 +1,7 @@
 """Deriving the constants of the tree generators from two published phylogenies and the known ages."""
 
 import re
+from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -75,7 +76,8 @@ class Calibration(Tabular):
     def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
         result, stored = super().read(folder, summary), read_record(folder / _CONSTANTS)
         result.constants = msgspec.convert(stored["distances"], dict[str, Constants])
-        result.branching = Branching(**stored["branching"])
+        # A folder names its own constants, which need not be those of today's model.
+        result.branching = namedtuple("Branching", stored["branching"])(**stored["branching"])  # type: ignore[assignment]
         return result
 
 
