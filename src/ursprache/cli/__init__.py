@@ -41,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 2 for bad input, 130 if interrupted."""
     # The matrices are small, and idle threads of the linear algebra library would spin beside the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and tables make millions of objects that stay. Searching them for cycles took a third of a short run.
+    # Imports and tables make many objects that stay, and searching them for cycles slows a short run.
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

@@ -51,11 +51,11 @@ def read_structure(path: Path, glottolog: Glottolog, missing: Collection[str], n
     codes = _codes(cldf)
 
     def read(key: str, title: str) -> Trait:
-        is_wanted = parameter == keys.index(key)
-        entries = list(zip(rows[is_wanted].tolist(), map(tuple, pairs[is_wanted].tolist()), strict=True))
-        tally = Counter(pair for _, pair in entries)
-        states_of, declared, nulls = _interpret(key, tally, table, codes[key], missing)
-        cells = [(row, state) for row, pair in entries for state in states_of[pair]]
+        entries = np.flatnonzero(parameter == keys.index(key))
+        rows_of = defaultdict(list)
+        for row, code, value in zip(rows[entries].tolist(), *pairs[entries].T.tolist(), strict=True):
+            rows_of[code, value].append(row)
+        cells, declared, nulls = _interpret(key, rows_of, table, codes[key], missing)
         trait = trait_from_cells(key, title, cells, len(records), missing, declared)
         meanings = _meanings(trait, codes[key])
         return replace(trait, meanings=meanings, missing=dict(nulls + Counter(trait.missing)))
@@ -80,30 +80,31 @@ def read_structure(path: Path, glottolog: Glottolog, missing: Collection[str], n
 
 
 def _interpret(
-    key: str, tally: Counter[Pair], table: Table, codes: Codes, missing: Collection[str]
-) -> tuple[dict[Pair, list[str]], list[str], Counter[str]]:
-    """Return the states of each pair of a parameter, its declared states, and how often each text was no value."""
+    key: str, rows_of: Mapping[Pair, list[int]], table: Table, codes: Codes, missing: Collection[str]
+) -> tuple[dict[str, list[int]], list[str], Counter[str]]:
+    """Return the languages in each state of a parameter, its declared states, and how often each text was no value."""
     names = {code: name for code, (name, _) in codes.items()}
     parse_ids, parse_values = table.parser("codeReference"), table.parser("value")
-    ids = {pair: parse_ids(pair[0]) for pair in tally}
-    values = {pair: parse_values(pair[1]) for pair in tally}
+    ids = {pair: parse_ids(pair[0]) for pair in rows_of}
+    values = {pair: parse_values(pair[1]) for pair in rows_of}
     # A code stands for no value if it says so, or if it only goes with an empty Value, as in D-PLACE.
     marks = {*(mark.casefold() for mark in missing or ["?", "unknown", "no data"]), "missing data"}
     blank = {code for code, name in names.items() if name.casefold() in marks}
     if any(values.values()):
-        with_value = {code_id for pair in tally if values[pair] for code_id in ids[pair]}
-        blank |= {code_id for pair in tally for code_id in ids[pair]} - with_value
-    states_of, nulls = {}, Counter[str]()
-    for pair, count in tally.items():
+        with_value = {code_id for pair in rows_of if values[pair] for code_id in ids[pair]}
+        blank |= {code_id for pair in rows_of for code_id in ids[pair]} - with_value
+    cells, nulls = defaultdict[str, list[int]](list), Counter[str]()
+    for pair, rows in rows_of.items():
         # Datasets that give no Code_ID have the code's ID, name or number as the value.
         words = [f"{key}-{text}" if f"{key}-{text}" in codes else text for text in values[pair]]
         is_null = bool(pair[1].strip()) and not words
         if not is_null and ids[pair] and len(ids[pair]) >= len(words) and set(ids[pair]) <= set(codes):
             words = ids[pair]
-        states_of[pair] = [names.get(word, word) for word in words if word not in blank]
-        if not states_of[pair]:
-            nulls[names.get(words[0], words[0]) if words else pair[1].strip()] += count
-    return states_of, [name for code, name in names.items() if code not in blank], nulls
+        for word in sorted(set(words) - blank):
+            cells[names.get(word, word)] += rows
+        if blank.issuperset(words):
+            nulls[names.get(words[0], words[0]) if words else pair[1].strip()] += len(rows)
+    return cells, [name for code, name in names.items() if code not in blank], nulls
 
 
 def _meanings(trait: Trait, codes: Codes) -> dict[str, str]:

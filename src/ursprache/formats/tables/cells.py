@@ -1,8 +1,8 @@
 """Turning a column of text into a trait."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -29,21 +29,18 @@ _DASHES = frozenset("‐‑‒–—−")
 def trait_from_cells(
     key: str,
     name: str,
-    cells: Sequence[tuple[int, str]],
+    rows_of: Mapping[str, Sequence[int]],
     size: int,
     missing: Collection[str] = (),
     declared: Sequence[str] = (),
 ) -> Trait:
-    """Read the values of ``size`` languages from ``cells``, each with the number of its language.
+    """Read the values of ``size`` languages from the numbers of those that have each cell.
 
     ``A|B`` is either state, and so are two cells of one language that disagree. Spellings that differ only in
     case or a final full stop are one state, named by the commonest. The ``declared`` states come first,
     whether or not any language has them, and are taken exactly as they are. ``missing`` replaces the usual
     marks for no value.
     """
-    rows_of = defaultdict(list)
-    for row, cell in cells:
-        rows_of[cell].append(row)
     parts = {cell: [cell] if cell in declared else _alternatives(cell) for cell in rows_of}
     spellings: Counter[str] = Counter()
     for cell, rows in rows_of.items():

@@ -51,9 +51,11 @@ def read_table(grid: Grid, name: str, glottolog: Glottolog, missing: Collection[
         notes.append(f"Merged {counted(len(repeats), 'row')} with another of the same language: {names}.")
 
     def read(key: str, title: str, position: int) -> Trait:
-        values = (cells[position].split(NEXT_VALUE) for _, cells in lines)
-        cells = [(row, cell) for row, several in zip(rows, values, strict=True) for cell in several]
-        return trait_from_cells(key, title, cells, len(merged), (*grid.missing, *missing))
+        rows_of = defaultdict(list)
+        for row, (_, cells) in zip(rows, lines, strict=True):
+            for cell in cells[position].split(NEXT_VALUE):
+                rows_of[cell].append(row)
+        return trait_from_cells(key, title, rows_of, len(merged), (*grid.missing, *missing))
 
     columns = {}
     for key, position, is_remark in _trait_columns(grid._replace(lines=lines), roles):
