@@ -34,7 +34,7 @@ def load_dataset(options: DataOptions) -> Dataset:
         raise no_such_file(data, "--data", ["uriel", *DATABASES])
     if path.is_dir() or path.suffix.lower() == ".json":
         return read_structure(path, glottolog, missing)
-    grid = _grid(path, options.sheet)
+    grid = read_grid(path, options.sheet)
     if {"Language_ID", "Parameter_ID", "Value"} <= set(grid.header) and path.name == "values.csv":
         return read_structure(path.parent, glottolog, missing)
     return read_table(grid, path.name, glottolog, missing)
@@ -50,7 +50,8 @@ def no_such_file(given: str, option: str, names: list[str]) -> UrspracheError:
     )
 
 
-def _grid(path: Path, sheet: str | None) -> Grid:
+def read_grid(path: Path, sheet: str | None) -> Grid:
+    """Read the header and rows of a workbook, a NEXUS matrix or a table in text."""
     if path.suffix.lower() in WORKBOOKS:
         return grid_from_workbook(path, sheet)
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
