@@ -85,14 +85,17 @@ def _reconstructor(model: Tendency, task: Task) -> Reconstructor:
     return Reconstructor(task.study, task.ancestors, model)
 
 
-_DEFAULT = Tendency()
+def _without(**medians: float) -> Tendency:
+    return Tendency(medians=Tendency().medians._replace(**medians))
+
+
 MODELS = {
-    "reconstruct": partial(tendency, _DEFAULT),
+    "reconstruct": partial(tendency, Tendency()),
     "counting": counting,
     "parsimony": parsimony,
     "2014": partial(chain, replace(recipe.MODEL, root="stationary")),
     "fit": partial(chain, ModelOptions()),
-    "no-trend": partial(tendency, replace(_DEFAULT, trend_sd=1e-3)),
-    "no-fading": partial(tendency, replace(_DEFAULT, fading=np.inf)),
-    "no-area": partial(tendency, replace(_DEFAULT, medians=_DEFAULT.medians._replace(area=1e-3))),
+    "no-trend": partial(tendency, _without(trend=1e-3)),
+    "no-fading": partial(tendency, _without(fading=1e6)),
+    "no-area": partial(tendency, _without(area=1e-3)),
 }

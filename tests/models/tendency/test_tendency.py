@@ -26,7 +26,7 @@ def paths(forest):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_covariance_is_that_of_the_equation(seed):
-    study, model, parameters = random_study(seed, nodes=120), Tendency(), Parameters(1.5, 0.8, 4.0, 3000.0)
+    study, model, parameters = random_study(seed, nodes=120), Tendency(), Parameters(1.5, 0.8, 4.0, 3000.0, 6.0, 0.3)
     forest = study.trees.forests[0]
     ancestors = np.r_[forest.roots, np.flatnonzero(forest.language < 0)[::5], forest.tips[0]]
     layout, nodes = lay_out(study, ancestors[None]), np.r_[forest.tips_by_language, ancestors]
@@ -35,14 +35,14 @@ def test_the_covariance_is_that_of_the_equation(seed):
     apart = abs(above[:, None] - above) @ forest.time
     age, centres = forest.heights[tree] - depth, find_areas(study.languages.points)
     areas, weights = blend(node_places(forest, study.languages.points)[nodes], centres)
-    fade = np.exp(-age / model.fading)
+    fade = np.exp(-age / 6)
     field = fade[:, None] * np.einsum("ta,tac->tc", weights, np.eye(len(centres) + 1, len(centres))[areas])
     chord = np.sqrt(3) * 6371 * np.linalg.norm(centres[:, None] - centres, axis=2) / 3000
     expected = (
         1.5**2 * np.exp(-apart / 4) * (tree[:, None] == tree)
         + 0.8**2 * (field @ ((1 + chord) * np.exp(-chord)) @ field.T + np.diag(1 - fade**2))
         + np.eye(len(nodes))
-    ) / (1.5**2 + 0.8**2 + 1) + (1 + model.trend_sd**2 * np.sqrt(np.outer(age, age)))
+    ) / (1.5**2 + 0.8**2 + 1) + (1 + 0.3**2 * np.sqrt(np.outer(age, age)))
     version = layout.versions[0]
     np.testing.assert_allclose(
         covariance_of_tips(version.pattern, model.process(layout, version, parameters)), expected, atol=1e-4
@@ -65,7 +65,7 @@ def test_places_are_the_conditional_means_of_brownian_motion():
 @pytest.mark.parametrize("states", [2, 3])
 def test_the_gradient_is_that_of_the_evidence(states, monkeypatch):
     monkeypatch.setattr("ursprache.models.tendency.inference._FIT_TOLERANCE", 1e-8)
-    study, point = random_study(0, (states,), nodes=150), np.array([0.3, -0.2, 0.5, 0.1])
+    study, point = random_study(0, (states,), nodes=150), np.array([0.3, -0.2, 0.5, 0.1, -0.4, 0.2])
     layout, allowed = (
         lay_out(study, np.zeros((1, 0), int)),
         np.eye(states, dtype=bool)[study.traits[0].allowed.argmax(1)],
@@ -73,7 +73,7 @@ def test_the_gradient_is_that_of_the_evidence(states, monkeypatch):
     factors = _Propagation(Tendency(), layout, allowed)
     up, down = (
         np.array(
-            [factors.evidence_and_gradient(layout.versions[0], point + step)[0] for step in size * np.eye(4)]
+            [factors.evidence_and_gradient(layout.versions[0], point + step)[0] for step in size * np.eye(6)]
         )
         for size in (1e-3, -1e-3)
     )

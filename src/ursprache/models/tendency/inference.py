@@ -1,6 +1,6 @@
 """Fitting the tendency model to one trait.
 
-Expectation propagation integrates out the tendencies, which leaves four parameters. Their posterior is close to
+Expectation propagation integrates out the tendencies, which leaves six parameters. Their posterior is close to
 normal, so it is described by its mode and its curvature there. Nothing else is sampled, and no chain has to converge.
 """
 

@@ -33,12 +33,18 @@ class Parameters(NamedTuple):
         descent, area: Their standard deviations, relative to that of a language's own variation.
         memory: The millennia in which the inherited leaning falls to 1/e.
         range: Of the field, in kilometres.
+        fading: The millennia in which the field falls to 1/e.
+        trend: The standard deviation of the normal prior of each state's trend, by which all lineages drift in
+            parallel. Only ancient languages and proto-languages in the data can show a trend or the fading.
+            Without them, both follow their priors, and the probabilities of all ancestors allow for that.
     """
 
     descent: float
     area: float
     memory: float
     range: float
+    fading: float
+    trend: float
 
     @property
     def shares(self) -> dict[str, float]:
@@ -53,17 +59,12 @@ class Tendency:
 
     Attributes:
         medians, spreads: Each parameter has a lognormal prior with this median and this σ.
-        fading: In millennia.
         mean_sd: Of the normal prior of each state's mean.
-        trend_sd: The same for its trend, by which all lineages drift in parallel. Only ancient languages and
-            proto-languages in the data can show one. Without them it widens the probabilities of all ancestors.
     """
 
-    medians: Parameters = Parameters(descent=1.7, area=1.3, memory=10.0, range=1400.0)  # noqa: RUF009
-    spreads: Parameters = Parameters(descent=0.6, area=0.6, memory=0.7, range=0.7)  # noqa: RUF009
-    fading: float = 6.0
+    medians: Parameters = Parameters(descent=1.7, area=1.3, memory=10.0, range=1400.0, fading=6.0, trend=0.2)  # noqa: RUF009
+    spreads: Parameters = Parameters(descent=0.6, area=0.6, memory=0.7, range=0.7, fading=0.7, trend=0.9)  # noqa: RUF009
     mean_sd: float = 1.0
-    trend_sd: float = 0.33
 
     def parameters(self, coordinates: Floats) -> Parameters:
         """Return the parameters at coordinates whose prior is standard normal."""
@@ -72,7 +73,7 @@ class Tendency:
     def weight_precision(self, layout: Layout, kilometres: float) -> tuple[Floats, float]:
         """Return the prior precision of the mean, the trend and the areas' values, and its log determinant."""
         scaled = math.sqrt(3) * layout.distances / kilometres
-        covariance = np.diag(np.r_[self.mean_sd**2, self.trend_sd**2, np.full(len(scaled), _JITTER)])
+        covariance = np.diag(np.r_[self.mean_sd**2, 1.0, np.full(len(scaled), _JITTER)])
         covariance[SHARED_COLUMNS:, SHARED_COLUMNS:] += (1 + scaled) * np.exp(-scaled)
         precision, unused = np.zeros(covariance.shape), np.zeros(len(covariance))
         log_determinant = factorise(covariance, unused)
@@ -89,12 +90,12 @@ class Tendency:
         """Return the prior of the tips' values on one forest. ``precision`` saves computing that of the weights."""
         pattern, shares = version.pattern, parameters.shares
         kept = np.where(pattern.parent >= 0, np.exp(-version.time / parameters.memory), 0.0)
-        field = np.exp(-version.age / self.fading)[:, None] * layout.blend
+        field = np.exp(-version.age / parameters.fading)[:, None] * layout.blend
         # The last entry serves the inner nodes, whose row is -1.
         noise = np.append(shares["own"] + shares["area"] * (1 - field.sum(axis=1) ** 2), 0.0)
         added = shares["descent"] * (1 - kept**2) + noise[pattern.row]
         loadings = np.column_stack(
-            [np.ones(len(field)), np.sqrt(version.age), math.sqrt(shares["area"]) * field]
+            [np.ones(len(field)), parameters.trend * np.sqrt(version.age), math.sqrt(shares["area"]) * field]
         )
         return Process(kept, added, loadings, *(precision or self.weight_precision(layout, parameters.range)))
 
@@ -102,10 +103,10 @@ class Tendency:
         """Describe the model and its fitting for a paper."""
         return (
             "Each trait was modelled by thresholds on a latent tendency: the sum of a leaning inherited along the "
-            "trees (an Ornstein–Uhlenbeck process), a geographic field (Matérn 3/2) that fades with age on a scale of "
-            f"{self.fading * 1000:,.0f} years, a trend in time that all lineages share, and each language's own "
+            "trees (an Ornstein–Uhlenbeck process), a geographic field (Matérn 3/2) that fades with age, "
+            "a trend in time that all lineages share, and each language's own "
             "variation. Ancestors vary as living languages do, and were placed by Brownian motion on the globe. The "
             "tendencies were integrated out by expectation propagation (Minka 2001). The strengths of descent and "
-            "area, the memory of the leaning and the range of the field were estimated for each trait, and the "
+            "area, the memory of the leaning, the range and fading of the field and the size of the trend were estimated for each trait, and the "
             "probabilities average over their approximate (Laplace) posterior and over the trees."
         )
