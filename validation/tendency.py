@@ -31,7 +31,9 @@ def simulate(pattern: Pattern, process: Process, states: int, random: np.random.
     values = random.standard_normal((len(pattern.parent), count)) * np.sqrt(process.added)[:, None]
     for node in reversed(range(len(values))):
         values[node] += process.kept[node] * values[pattern.parent[node]]
-    weights = random.multivariate_normal(np.zeros(len(process.precision)), np.linalg.inv(process.precision), count)
+    weights = random.multivariate_normal(
+        np.zeros(len(process.precision)), np.linalg.inv(process.precision), count
+    )
     tips = np.flatnonzero(pattern.row >= 0)
     tips = tips[np.argsort(pattern.row[tips])]
     columns = pattern.column[pattern.start[tips, None] + np.arange(process.loadings.shape[1])]
@@ -57,13 +59,17 @@ def main() -> int:
     for states, families in trials:
         study = simulator(states, families).study
         forest = study.trees.forests[0]
-        inner = np.random.default_rng(0).permutation(np.flatnonzero((forest.language < 0) & (forest.parent >= 0)))
+        inner = np.random.default_rng(0).permutation(
+            np.flatnonzero((forest.language < 0) & (forest.parent >= 0))
+        )
         layout = lay_out(study, np.r_[forest.roots, inner][None, :ANCESTORS])
         outcomes = trials.run(partial(trial, layout, states))
         ancestors = outcomes.pop("ancestors")
         for name, ranked in outcomes.items():
             trials.judge(name, uniformity(ranked))
-        trials.judge("ancestors", {"probability of the truth, less its expectation": mean_of(ancestors, 0, 0)})
+        trials.judge(
+            "ancestors", {"probability of the truth, less its expectation": mean_of(ancestors, 0, 0)}
+        )
     return trials.verdict()
 
 

@@ -100,8 +100,8 @@ def test_the_only_proto_languages_of_the_databases_are_four_of_oceanic(data, sha
 
 def test_the_row_decides_its_ancestor_unless_it_is_hidden():
     rows = LIVING | {"Proto-Germanic": "y"}
-    assert fit(data=rows, **QUICK).ancestor("Germanic").probabilities["y"] > 0.99
-    hidden = fit(data=rows, hide_proto_languages=True, **QUICK)
+    assert fit(data=rows, contact=True, **QUICK).ancestor("Germanic").probabilities["y"] > 0.99
+    hidden = fit(data=rows, hide_proto_languages=True, contact=True, **QUICK)
     ancestor = hidden.ancestor("Germanic").probabilities["y"]
     assert ancestor < 0.5
     assert hidden.predictions.loc["Proto-Germanic", "y"] == pytest.approx(ancestor, abs=0.005)

@@ -29,7 +29,7 @@ def present_shares(study: Study) -> Floats:
     """Return today's distribution of the states: over all coded languages of the source, where that is known."""
     trait = modelled_trait(study)
     # Half of a pair says nothing of how the two go together.
-    is_whole = np.all([part.has_value for part in study.traits], axis=0)
+    is_whole = np.all([part.has_value for part in study.traits], axis=0) & ~study.languages.is_proto
     counts = trait.shares[is_whole].sum(axis=0) if is_whole.any() else trait.counts
     shares = np.array(study.present.get(trait.id, counts), float)
     return np.asarray(shares / shares.sum())

@@ -26,7 +26,11 @@ def paths(forest):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_covariance_is_that_of_the_equation(seed):
-    study, model, parameters = random_study(seed, nodes=120), Tendency(), Parameters(1.5, 0.8, 4.0, 3000.0, 6.0, 0.3)
+    study, model, parameters = (
+        random_study(seed, nodes=120),
+        Tendency(),
+        Parameters(1.5, 0.8, 4.0, 3000.0, 6.0, 0.3),
+    )
     forest = study.trees.forests[0]
     ancestors = np.r_[forest.roots, np.flatnonzero(forest.language < 0)[::5], forest.tips[0]]
     layout, nodes = lay_out(study, ancestors[None]), np.r_[forest.tips_by_language, ancestors]

@@ -56,6 +56,7 @@ class _Borrowing(NamedTuple):
 
     Attributes:
         languages: Those that are mapped. ``areas`` and ``weights`` have a row for every language.
+        may_borrow: For every language 1, but 0 for a proto-language, which has no neighbours today.
         column: For each combined state, the column of the field that has this trait's part of it.
         alike: A matrix with 1 where two combined states agree in all other traits.
         by_state: Scratch: each area's field, by combined state.
@@ -65,6 +66,7 @@ class _Borrowing(NamedTuple):
     languages: Ints
     areas: Ints
     weights: Floats
+    may_borrow: Floats
     column: Ints
     alike: Floats
     share: Variable
@@ -147,6 +149,7 @@ class Contact(Part):
             borrowing = _Borrowing(
                 languages,
                 *nearest,
+                may_borrow=1.0 * ~study.languages.is_proto,
                 column=column + state_by_trait[number],
                 alike=space.vectors(
                     1.0 * (others[:, :, None] == others[:, None]).all(axis=0), varies=False
@@ -225,11 +228,11 @@ def _field_at(size: int, arrays: _Borrowing, language: int) -> Any:
 
 @step
 def _borrow(size: int, arrays: _Borrowing) -> None:
-    share = arrays.share.value[0]
     for area in range(len(arrays.field.value)):
         for state in range(size):
             arrays.by_state.value[area, state] = arrays.field.value[area, unsigned(arrays.column[state])]
     for language in arrays.languages:
+        share = arrays.share.value[0] * arrays.may_borrow[unsigned(language)]
         evidence = load(size, arrays.before.value, language + 1)
         borrowed = apply(arrays.alike, 0, multiply(_field_at(size, arrays, language), evidence))
         store(arrays.after.value, language + 1, scale_add(evidence, 1 - share, scale(borrowed, share)))
@@ -237,13 +240,15 @@ def _borrow(size: int, arrays: _Borrowing) -> None:
 
 @step
 def _reverse_borrowing(size: int, arrays: _Borrowing) -> None:
-    share, in_share = arrays.share.value[0], zeros(size)
+    in_share = zeros(size)
     for language in arrays.languages:
+        may_borrow = arrays.may_borrow[unsigned(language)]
+        share = arrays.share.value[0] * may_borrow
         evidence = load(size, arrays.before.value, language + 1)
         gradient = load(size, arrays.after.gradient, language + 1)
         summed = apply(arrays.alike, 0, gradient)
         if_borrowed = multiply(summed, _field_at(size, arrays, language))
-        in_share = scale_add(multiply(scale_add(gradient, -1.0, if_borrowed), evidence), 1.0, in_share)
+        in_share = scale_add(multiply(scale_add(gradient, -1.0, if_borrowed), evidence), may_borrow, in_share)
         in_field = scale(multiply(summed, evidence), share)
         for k in range(BLENDED):
             weight = arrays.weights[unsigned(language), k]
