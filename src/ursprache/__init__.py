@@ -62,6 +62,7 @@ if TYPE_CHECKING:
     from ursprache.commands.fit.result import Result as Result
     from ursprache.commands.histories.command import histories as histories
     from ursprache.commands.load import load as load
+    from ursprache.commands.reconstruct.command import reconstruct as reconstruct
     from ursprache.commands.report.command import report as report
     from ursprache.commands.scan.command import scan as scan
     from ursprache.commands.simulate.command import simulate as simulate

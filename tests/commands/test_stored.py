@@ -74,7 +74,8 @@ def test_every_kind_has_a_report(folder):
 def test_every_command_that_writes_a_result_has_one_stored():
     for version in {folder.name[-1] for folder in FOLDERS}:
         kinds = {folder.name.partition("-")[0] for folder in FOLDERS if folder.name.endswith(version)}
-        assert kinds == COMMANDS.keys() - {"ancestor", "report", "data"}
+        later = {"reconstruct"} if version == "1" else set()
+        assert kinds == COMMANDS.keys() - {"ancestor", "report", "data", *later}
 
 
 @pytest.mark.parametrize("kind", ["fit", "correlate", "scan"])

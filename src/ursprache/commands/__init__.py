@@ -6,6 +6,7 @@
 """
 
 COMMANDS = {
+    "reconstruct": "commands.reconstruct.command:reconstruct",
     "fit": "commands.fit.command:fit",
     "correlate": "commands.correlate.command:correlate",
     "scan": "commands.scan.command:scan",

@@ -125,10 +125,12 @@ class Tabular(Outcome):
 
     Attributes:
         stems: For each attribute that holds a table, the stem of its CSV file.
+        text_columns: Matches the columns in which a number is a name.
         exports: A writer for each other file.
     """
 
     stems: ClassVar[Mapping[str, str]]
+    text_columns: ClassVar[str] = TEXT_COLUMNS
 
     def __init__(
         self, summary: dict[str, Any], exports: Mapping[str, Writer], **tables: pd.DataFrame
@@ -144,7 +146,9 @@ class Tabular(Outcome):
 
     @classmethod
     def read(cls, folder: Path, summary: dict[str, Any]) -> Self:
-        tables = {name: read_csv(folder / f"{stem}.csv", TEXT_COLUMNS) for name, stem in cls.stems.items()}
+        tables = {
+            name: read_csv(folder / f"{stem}.csv", cls.text_columns) for name, stem in cls.stems.items()
+        }
         others = [name for name in summary["files"] if not name.endswith((".csv", REPORT))]
         exports = {name: partial(shutil.copyfile, folder / name) for name in others if ".." not in name}
         return cls(summary, exports, **tables)

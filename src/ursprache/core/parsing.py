@@ -25,7 +25,7 @@ Group = TypeVar("Group", bound="Options")
 EMPTY: Any = ()
 UNSET: Any = None
 
-INPUT_OPTIONS = ("data", "trees", "glottolog", "rates", "pairs")
+INPUT_OPTIONS = ("data", "trees", "glottolog", "rates", "pairs", "compare")
 """The options that may name files to be read. No command writes over those."""
 _JOINERS = {"families": "+", "recode": "|", "known": "|", "ages": "+-"}
 """By option, what joins a list that is the value of a dict: ``{"A": ["x", "y"]}`` is ``A=x|y`` for ``recode``."""

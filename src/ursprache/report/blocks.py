@@ -197,7 +197,7 @@ def page_view(blocks: Iterable[Block]) -> Iterator[Block]:
         if isinstance(block, Lazy):
             yield from page_view(block.make())
         elif isinstance(block, Table):
-            if block.rows:
+            if block.page_rows and block.rows:
                 yield block.cut(block.page_rows, brief=False)
         elif not isinstance(block, str) or shown(block, brief=False):
             yield block

@@ -86,6 +86,11 @@ def _span_markup(span: Span) -> Markup:
             return Markup('<a href="{}">{}</a>').format(quote(span), span)
         case "state":
             return Markup('<span class="state">{}{}</span>').format(_mark(span.value), span)
+        case "shaded":
+            state, share = span.value
+            opacity = round(160 * max(2 * share - 1, 0.2) ** 2)
+            cell = Markup('<span class="shaded" style="background:{}{:02x}">{}</span>')
+            return cell.format(palette.colour(state), opacity, span)
         case "key":
             labels = Markup(" ").join(map(_span_markup, span.value))
             return Markup('<span class="key">{}</span>').format(labels)

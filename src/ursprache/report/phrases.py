@@ -69,6 +69,11 @@ def share_bar(states: Sequence[str], shares: Iterable[float]) -> Span:
     return _span("bar", "", list(zip(states, shares, strict=True)))
 
 
+def shaded(states: Sequence[str], name: str, share: float, note: str = "") -> Span:
+    """Make a cell of a heat map: a state and its probability, in the state's colour, the deeper the surer."""
+    return _span("shaded", f"{note or probability(share)} {name}", (states.index(name), share))
+
+
 def likeliest(states: Sequence[str], shares: Iterable[float], most: int = 1) -> Span:
     """Name the likeliest state with its probability, and its rivals of 0.1 or more, up to ``most`` in all."""
     best, *rivals = sorted(zip(states, shares, strict=True), key=lambda pair: -pair[1])[:most]

@@ -28,7 +28,7 @@ from ursprache.runs.folder import (
     result_files,
 )
 
-SAMPLED = ("fit", "correlate", "scan", "paper")
+SAMPLED = ("reconstruct", "fit", "correlate", "scan", "paper")
 """The kinds of result that take long to make. Only they may replace a result of another kind."""
 
 

@@ -41,7 +41,7 @@ def describe(result: "Result") -> Document:
 
 def describe_dry_run(plan: "DryRun") -> Document:
     """Say what would happen to the input."""
-    title = " and ".join(trait.name for trait in plan.study.traits)
+    title = plan.title or " and ".join(trait.name for trait in plan.study.traits)
     section = input_section(plan.study.labelled(), plan.model, is_dry_run=True)
     return Document(title, trust="Nothing was sampled.", sections=[section])
 

@@ -21,10 +21,11 @@ Fitted_co = TypeVar("Fitted_co", covariant=True)
 
 @dataclass(eq=False, repr=False)
 class DryRun(Shown):
-    """What a fit would use."""
+    """What a run would use. Without a ``title``, it is named for its traits."""
 
     study: Study
-    model: Model
+    model: Model | str
+    title: str = ""
 
     @property
     def languages(self) -> pd.DataFrame:
@@ -37,9 +38,9 @@ class DryRun(Shown):
         return describe_dry_run(self)
 
 
-def rehearse(study: Study, model: Model, session: Session) -> DryRun:
+def rehearse(study: Study, model: Model | str, session: Session, title: str = "") -> DryRun:
     """Return what a run would use. Write its table of languages, unless the folder holds a finished result."""
-    plan, destination = DryRun(study, model), session.destination
+    plan, destination = DryRun(study, model, title), session.destination
     if destination is not None and not read_summary(destination.folder):
         destination.add(csv_writers({"languages": plan.languages}))
         plan.folder = destination.folder
@@ -48,7 +49,7 @@ def rehearse(study: Study, model: Model, session: Session) -> DryRun:
 
 class _WithDryRun(Protocol[Keywords, Fitted_co]):
     @overload
-    def __call__(self, *, dry_run: Literal[True], **options: Any) -> DryRun: ...
+    def __call__(self, *arguments: Any, dry_run: Literal[True], **options: Any) -> DryRun: ...
     @overload
     def __call__(self, *arguments: Keywords.args, **keywords: Keywords.kwargs) -> Fitted_co: ...
 

@@ -4,58 +4,39 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ursprache.analysis.pairs.discoveries import q_values
 from ursprache.commands.interface import command, record
-from ursprache.commands.load import load
+from ursprache.commands.resuming import Row, identity_of, key_of, run_jobs, run_once, unreadable_row
 from ursprache.commands.scan.jobs import (
     EVIDENCE_COLUMNS,
     PAIR_COLUMNS,
     TRAIT_COLUMNS,
-    Row,
     describe_pair,
     describe_trait,
     run_job,
 )
 from ursprache.commands.scan.options import DEFAULT_FDR, ScanCommand
 from ursprache.commands.scan.result import Scan
-from ursprache.commands.session import open_session
+from ursprache.commands.session import Session
 from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError
-from ursprache.core.files import NEW_FOLDER, RESULTS
 from ursprache.core.options import ModelOptions, RunOptions
-from ursprache.core.parsing import flag
 from ursprache.core.study import Study
 from ursprache.core.version import __version__
 from ursprache.core.words import counted
-from ursprache.formats.dataset import Dataset
 from ursprache.formats.tables.pair_lists import read_pairs
-from ursprache.runs.folder import REPORT, read_summary
-from ursprache.runs.journal import JOURNAL, Journal, digest, fingerprint
-from ursprache.runs.workers import Workers
+from ursprache.runs.journal import digest
 from ursprache.study.prepare import attach_trees, load_dataset, select
 
 
 @command(ScanCommand)
 def scan(options: ScanCommand) -> Scan:
     plan = _plan(options)
-    if options.out == str(NEW_FOLDER):
-        # The same command finds this folder again.
-        options = replace(options, out=RESULTS / f"scan-{plan.key[:10]}")
-    out = None if options.out is None else Path(options.out).expanduser()
-    if out and not options.overwrite and read_summary(out).get("key") == plan.key:
-        finished: Scan = load(out)
-        if options.report and not (out / REPORT).exists():
-            finished.write_report(out / REPORT)
-        Journal(out / JOURNAL).remove()
-        return finished
-    with open_session(Scan, options) as session:
-        rows = plan.fill_rows(session.resume(plan.identity), session.workers)
-        return session.keep(Scan(plan.summarise(rows), plan.study.fate_table()))
+    return run_once(Scan, options, key_of(plan.identity), plan.run)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,19 +55,12 @@ class Plan:
 
     @cached_property
     def identity(self) -> dict[str, Any]:
-        """All that the results depend on. The data counts by its content, wherever its files lie."""
-        of_data = {*vars(self.options.only(DataOptions)), "pairs", "all_pairs"}
-        given = record("scan", self.options)["options"] | {"fdr": self.fdr}
-        flags = {flag(name): value for name, value in given.items() if name not in of_data}
-        return flags | fingerprint(self.study) | {"the jobs": digest([_traits_of(row) for row in self.rows])}
+        """All that the results depend on."""
+        jobs = {"--fdr": self.fdr, "the jobs": digest([_traits_of(row) for row in self.rows])}
+        return identity_of(self.options, self.study, ("pairs", "all_pairs")) | jobs
 
-    @property
-    def key(self) -> str:
-        """A digest that only a scan with the same results has."""
-        return digest([__version__, sorted(self.identity.items())])
-
-    def fill_rows(self, journal: Journal, workers: Workers) -> list[Row]:
-        """Run the jobs that the journal does not hold yet."""
+    def run(self, session: Session) -> Scan:
+        """Fit the rows that have no status yet."""
         number = {trait.id: k for k, trait in enumerate(self.study.traits)}
         model = self.options.only(ModelOptions).plain_unless_asked()
         jobs = {
@@ -96,14 +70,10 @@ class Plan:
         }
         task = f"Fitting {counted(len(jobs), 'trait' if self.fdr is None else 'pair')}"
         job = partial(run_job, replace(self.study, fates=()), model, self.options.only(RunOptions))
-        outcomes = journal.run(workers, task, job, jobs)
+        outcomes = run_jobs(session, self.identity, task, job, jobs)
         rows = [row | outcomes.get(str(place), {}) for place, row in enumerate(self.rows)]
-        faults = [outcome["reason"] for outcome in outcomes.values() if outcome["status"] == "failed"]
-        if faults and len(faults) == len(jobs):
-            # What stops every job is a fault of the options, and the mended command must find the folder free.
-            journal.remove()
-            raise UrspracheError(faults[0])
-        return rows if self.fdr is None else _mark_discoveries(rows, self.fdr)
+        rows = rows if self.fdr is None else _mark_discoveries(rows, self.fdr)
+        return Scan(self.summarise(rows), self.study.fate_table())
 
     def summarise(self, rows: list[Row]) -> dict[str, Any]:
         """Return what ``summary.json`` holds."""
@@ -123,7 +93,7 @@ class Plan:
             "citations": [citation._asdict() for citation in study_citations(study)],
             "hashes": dict(study.hashes),
             "settings": record("scan", self.options),
-            "key": self.key,
+            "key": key_of(self.identity),
             "version": __version__,
         }
 
@@ -140,7 +110,7 @@ def _plan(options: ScanCommand) -> Plan:
 
     described = {trait.id: describe_trait(trait) for trait in study.traits}
     if not data.trait:
-        described = {key: described.get(key) or _unreadable(dataset, key) for key in dataset.trait_ids}
+        described = {key: described.get(key) or unreadable_row(dataset, key) for key in dataset.trait_ids}
     rows = list(described.values())
     if is_paired:
         coded = {trait.id: trait.has_value for trait in study.traits}
@@ -153,16 +123,6 @@ def _plan(options: ScanCommand) -> Plan:
             f"There is {counted(len(described), 'trait')} to scan, and {2 if is_paired else 1} or more are needed."
         )
     return Plan(options, study, rows, (options.fdr or DEFAULT_FDR) if is_paired else None)
-
-
-def _unreadable(dataset: Dataset, key: str) -> Row:
-    """Return the row of a trait that the selection passed over."""
-    row = {"trait": key, "name": dataset.columns[key].name, "status": "failed"}
-    try:
-        dataset.trait(key)
-    except UrspracheError as error:
-        row["reason"] = str(error)
-    return row
 
 
 def _mark_discoveries(rows: list[Row], fdr: float) -> list[Row]:

@@ -1,12 +1,11 @@
 """The jobs of a scan. Each makes one row from one trait or one pair, and depends on no other job."""
 
 from collections.abc import Sequence
-from concurrent.futures import CancelledError
 from dataclasses import replace
-from typing import Any
 
 from ursprache.analysis.trait_profile import profile_trait
 from ursprache.commands.correlate.command import correlate_study
+from ursprache.commands.resuming import Row
 from ursprache.core.errors import UrspracheError
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.study import Study
@@ -20,8 +19,6 @@ from ursprache.study.coded import coded_only
 from ursprache.study.prepare import check_varies
 
 FEWEST_LANGUAGES = 6
-
-Row = dict[str, Any]
 
 _DIAGNOSTICS = ("converged", "ess_min", "rhat_max", "divergences", "draws", "reason", "model")
 TRAIT_COLUMNS = (
@@ -71,19 +68,11 @@ def describe_pair(trait_a: Row, trait_b: Row, languages: int) -> Row:
 
 
 def run_job(study: Study, model: ModelOptions, run: RunOptions, numbers: Sequence[int]) -> Row:
-    """Fit the one or two traits with these numbers. Whatever goes wrong with them becomes the row's reason."""
+    """Fit the one or two traits with these numbers."""
     study = replace(study, traits=tuple(study.traits[number] for number in numbers))
-    try:
-        # A known ancestor is that of all its languages, with a value or without.
-        study = study if model.known else coded_only(study)
-        return (_fit_trait if len(numbers) == 1 else _test_pair)(study, model, run)
-    except (OSError, CancelledError):
-        # These are no fault of the traits, and the job must run again.
-        raise
-    except UrspracheError as error:
-        return {"status": "failed", "reason": str(error)}
-    except Exception as error:
-        return {"status": "failed", "reason": f"{type(error).__name__}: {error}"}
+    # A known ancestor is that of all its languages, with a value or without.
+    study = study if model.known else coded_only(study)
+    return (_fit_trait if len(numbers) == 1 else _test_pair)(study, model, run)
 
 
 def _fit_trait(study: Study, model: ModelOptions, run: RunOptions) -> Row:

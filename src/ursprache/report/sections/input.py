@@ -20,7 +20,7 @@ def placed_rows(languages: Languages, trait: Trait) -> Ints:
     return np.flatnonzero(trait.has_value & np.isfinite(languages.latitude + languages.longitude))
 
 
-def input_section(study: Study, model: Model, *, is_dry_run: bool = False) -> Section:
+def input_section(study: Study, model: Model | str, *, is_dry_run: bool = False) -> Section:
     """Give the study's notes and the model, the count of each state, and what was left out and why."""
     names: dict[str, list[str]] = {}
     for fate in study.fates:

@@ -25,7 +25,7 @@ _TREE_METHODS = {
     "feature": _JOINED.format("typological"),
 }
 _SOURCES = {"uriel": "URIEL+", "wals": "WALS", "wals-2011": "WALS 2011", "grambank": "Grambank"}
-_NO_FILES = ("trait", "states", "recode", "missing", "known", "tie", "zero", "root")
+_NO_FILES = ("names", "trait", "states", "recode", "missing", "known", "tie", "zero", "root")
 """Options whose values may look like paths, as the state /p/ does, but never are."""
 
 
@@ -69,7 +69,7 @@ def describe_trees(study: Study) -> str:
             "else from a model fitted to that table."
         )
     if not trees.dated:
-        sentences.append("The trees were undated, so rates are per unit of branch length.")
+        sentences.append("The trees were undated, so time is in units of branch length.")
     return " ".join(sentences)
 
 
@@ -121,7 +121,9 @@ def command_line(settings: Mapping[str, Any]) -> str:
     words = ["ursprache", settings["command"]]
     for name, given in settings["options"].items():
         flag, value = name.replace("_", "-"), given if name in _NO_FILES else _without_folders(given)
-        if isinstance(value, bool):
+        if name == "names":
+            words[2:2] = given
+        elif isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         elif value is not None:
             for item in map(str, value if isinstance(value, list | tuple) else [value]):

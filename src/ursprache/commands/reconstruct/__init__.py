@@ -1,0 +1,1 @@
+"""Reconstructing every trait of some named ancestors."""

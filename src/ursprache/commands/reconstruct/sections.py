@@ -1,0 +1,331 @@
+"""The sections of a reconstruction's report."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ursprache.commands.reconstruct.answers import BANDS, GIVEN, UNATTESTED, Answer, Answers
+from ursprache.commands.reconstruct.result import Profiles
+from ursprache.core.words import counted, listing
+from ursprache.report.blocks import FEW_ROWS, Block, Cells, Details, Heading, Table, page_only
+from ursprache.report.numbers import percent, probability, significant, whole
+from ursprache.report.phrases import (
+    aside,
+    by_view,
+    joined,
+    likeliest,
+    link,
+    literal,
+    shaded,
+    shorten,
+    state_label,
+)
+
+Summary = Mapping[str, Any]
+
+_LEADING_ROWS = 6
+_BRIEF_COLUMNS = 4
+_EVERY_ROW = 100_000
+_WORTH_LISTING = 0.25
+"""A change is listed if it has at least this probability."""
+_YARDSTICKS = {"sounds": "Sounds of proto-languages", "grambank": "Grammar of ancient and proto-languages"}
+
+
+def _short(text: str, most: int = 70) -> str:
+    return by_view(brief=shorten(text, most), page=text)
+
+
+def _sure(answer: Answer) -> str:
+    return "given" if answer.group == GIVEN else probability(answer.probability)
+
+
+def _among_descendants(answer: Answer) -> str:
+    return f"{answer.counts[answer.best]:,.0f} of {answer.coded:,}"
+
+
+def profile_blocks(summary: Summary, name: str, title: str, answers: Answers) -> list[Block]:
+    """Give the page every answer by how sure it is, and the brief view the few that tell most."""
+    ranked = sorted(answers[name].values(), key=lambda answer: -answer.surprise)
+    telling = [
+        answer for answer in ranked if answer.group != UNATTESTED and answer.probability >= BANDS["Likely"]
+    ]
+    telling = telling[:_LEADING_ROWS] if len(ranked) > FEW_ROWS else []
+    columns = {
+        "Trait": [shorten(answer.trait, 12) for answer in telling],
+        "Answer": [answer.statement for answer in telling],
+        "Probability": map(_sure, telling),
+    }
+    brief = Table(f"What sets {title} apart", columns, text_columns=2, page_rows=0)
+    return [brief, _bands(summary, ranked)]
+
+
+@page_only
+def _bands(summary: Summary, ranked: list[Answer]) -> Iterator[Block]:
+    yield "Within each group, the answers that are most unusual among the languages of the data come first."
+    upper = dict(zip(BANDS, [math.inf, *BANDS.values()], strict=False))
+    for group in (GIVEN, *BANDS):
+        if not (members := [answer for answer in ranked if answer.group == group]):
+            continue
+        yield Heading(f"{group}: {counted(len(members), 'trait')}")
+        if group == GIVEN:
+            yield joined(
+                f"These repeat the data's own row for {members[0].anchor}. ",
+                literal("--hide-proto-languages"),
+                " reconstructs them instead.",
+            )
+        else:
+            yield f"{_span(BANDS[group], upper[group])}. {_rightness(summary, BANDS[group], upper[group])}"
+        shown = len(members) if len(members) <= FEW_ROWS else _LEADING_ROWS
+        yield _statements(members[:shown])
+        if rest := members[shown:]:
+            yield Details(f"The other {len(rest):,}", [_statements(rest)])
+    if missing := [answer.label for answer in ranked if answer.group == UNATTESTED]:
+        yield Heading(f"{UNATTESTED}: {counted(len(missing), 'trait')}")
+        yield (
+            "No descendant has a value for these. Their probabilities in ancestors.csv are only what relatives and "
+            "neighbours would lead one to expect."
+        )
+        yield Details("The traits", [Table("", {"Trait": sorted(missing)}, page_rows=_EVERY_ROW)])
+
+
+def _statements(answers: list[Answer]) -> Table:
+    def said(answer: Answer) -> str:
+        return (
+            answer.statement
+            if answer.name.startswith(answer.trait)
+            else f"{answer.statement} ({answer.trait})"
+        )
+
+    columns: Cells = {
+        "Answer": map(said, answers),
+        "Probability": map(_sure, answers),
+        "Descendants": map(_among_descendants, answers),
+        "All languages": [percent(answer.shares[answer.best]) for answer in answers],
+    }
+    return Table("", columns, page_rows=_EVERY_ROW)
+
+
+def heat_map(titles: Mapping[str, str], answers: Answers) -> list[Block]:
+    """Set the ancestors side by side, with a row for each trait. The brief view has it only if it is small."""
+
+    def cell(answer: Answer) -> str:
+        if answer.group == UNATTESTED:
+            return by_view(brief="no data", page="–")
+        return shaded(answer.meanings, answer.meanings[answer.best], answer.probability, _sure(answer))
+
+    rows = list(next(iter(answers.values())).values())
+    columns: Cells = {"Trait": [_short(answer.label, 40) for answer in rows]}
+    columns |= {
+        f"{titles[name]} ": [cell(each) for each in traits.values()] for name, traits in answers.items()
+    }
+    title, is_small = "The likeliest states", len(rows) <= FEW_ROWS and len(answers) <= _BRIEF_COLUMNS
+    caption = joined(
+        "Each state has its colour, the deeper the surer. A dash means that no descendant has a value. ",
+        link("ancestors.csv"),
+        " has the probability of every state.",
+    )
+    table = Table(
+        title,
+        columns,
+        caption=caption,
+        brief_rows=FEW_ROWS if is_small else 0,
+        sortable=True,
+        page_rows=_EVERY_ROW,
+    )
+    return [table]
+
+
+def change_blocks(result: Profiles, titles: Mapping[str, str], answers: Answers) -> Iterator[Block]:
+    """Say what changed between each ancestor and the nearest one above it."""
+    pairs = {name: about["parent"] for name, about in result.summary["ancestors"].items() if about["parent"]}
+    if pairs:
+        yield aside(
+            "“At least” is the least probability of a change that the two reconstructions allow, however they depend "
+            "on each other. ",
+            link("changes.csv"),
+            f" also has the differences for which it is under {_WORTH_LISTING}.",
+        )
+    changes = result.changes[result.changes["least_probability"] >= _WORTH_LISTING]
+    for name, parent in pairs.items():
+        rows, title = changes[changes["ancestor"] == name], f"From {titles[parent]} to {titles[name]}"
+        is_brief = len(pairs) < _BRIEF_COLUMNS
+        if rows.empty:
+            text = f"{title}, no trait shows a clear change."
+            yield text if is_brief else aside(text)
+        before, after = ([answers[each][trait] for trait in rows["trait"]] for each in (parent, name))
+        columns: Cells = {
+            "Trait": [_short(answer.label) for answer in after],
+            "Before": map(_state, before),
+            "After": map(_state, after),
+            "At least": map(probability, rows["least_probability"]),
+        }
+        yield Table(
+            title,
+            columns,
+            text_columns=3,
+            brief_rows=_LEADING_ROWS if is_brief else 0,
+            order="surest changes",
+        )
+
+
+def _state(answer: Answer) -> str:
+    return joined(state_label(answer.meanings, answer.meanings[answer.best]), aside(f" ({_sure(answer)})"))
+
+
+def comparison_blocks(result: Profiles, titles: Mapping[str, str], answers: Answers) -> Iterator[Block]:
+    """List the disagreements with the user's table, the sharpest first, and fold the agreements away."""
+
+    def table(agrees: str, title: str, brief_rows: int) -> Table:
+        rows = result.comparison[result.comparison["agrees"] == agrees].sort_values(
+            "probability_of_yours", kind="stable"
+        )
+        ours = [answers[name][trait] for name, trait in zip(rows["ancestor"], rows["trait"], strict=True)]
+        columns: Cells = {
+            "Ancestor": [titles[name] for name in rows["ancestor"]],
+            "Trait": [_short(answer.label, 40) for answer in ours],
+            "Yours": map(_yours, ours, rows["yours"], rows["probability_of_yours"]),
+            "Ursprache": [f"{answer.meanings[answer.best]} ({_sure(answer)})" for answer in ours],
+            aside("Descendants"): map(_among_descendants, ours),
+        }
+        return Table(
+            title, columns, text_columns=4, brief_rows=brief_rows, order="sharpest", page_rows=_EVERY_ROW
+        )
+
+    if result.comparison.empty:
+        return
+    counts = result.comparison["agrees"].value_counts()
+    yield aside("Your table took no part in the fit. ", link("comparison.csv"), " has every row.")
+    yield table("no", "Where your reconstruction differs", FEW_ROWS)
+    if "yes" in counts:
+        yield Details(f"Where it agrees ({counts['yes']:,})", [table("yes", "", 0)])
+    if "" in counts:
+        rows = result.comparison[result.comparison["agrees"] == ""]
+        cells = (
+            f"{trait} of {titles[name]}" for name, trait in zip(rows["ancestor"], rows["trait"], strict=True)
+        )
+        yield f"There is no reconstruction to compare with yours for {listing(cells)}."
+
+
+def _yours(answer: Answer, states: str, share: float) -> str:
+    words = states.split("|")
+    note = "no state of the data" if set(words).isdisjoint(answer.states) else probability(share)
+    return f"{' or '.join(map(answer.meaning, words))} ({note})"
+
+
+@page_only
+def evidence_blocks(summary: Summary, name: str, traits: Mapping[str, Answer]) -> Iterator[Block]:
+    """Show for each trait which branches have which state, and what anchors it."""
+    about, answers = summary["ancestors"][name], list(traits.values())
+    branches = ", ".join(f"{branch} ({count:,})" for branch, count in about["branches"].items())
+    yield f"Its branches, with their languages in the data: {branches or 'none'}."
+    if anchors := Counter(answer.anchor for answer in answers if answer.basis == "anchored"):
+        named = listing(f"{anchor} ({counted(count, 'trait')})" for anchor, count in anchors.most_common())
+        yield f"It is anchored by ancient languages or proto-languages close to it in the trees: {named}."
+    if unanchored := sum(answer.basis == "descendants" for answer in answers):
+        yield (
+            f"No attested language anchors {counted(unanchored, 'trait')} of {len(answers):,}. "
+            "There, a change that all branches made in parallel would go unseen, as the loss of case in Romance "
+            "would without Latin."
+        )
+    columns: Cells = {
+        "Trait": [answer.label for answer in answers],
+        "Answer": map(_verdict, answers),
+        "Branches, by their commonest state": map(_by_branch, answers),
+    }
+    if any(answer.anchor for answer in answers):
+        columns["Anchor"] = map(_anchor, answers)
+    caption = joined(
+        "“3/4” is three of the four languages with a value. ", link("branches.csv"), " has all counts."
+    )
+    table = Table("", columns, text_columns=4, caption=caption, page_rows=_EVERY_ROW)
+    yield (
+        table
+        if len(answers) <= FEW_ROWS
+        else Details(f"The evidence for each of {len(answers):,} traits", [table])
+    )
+
+
+def _verdict(answer: Answer) -> str:
+    if answer.group == UNATTESTED:
+        return "not reconstructed"
+    return _state(answer) if answer.group == GIVEN else likeliest(answer.meanings, answer.probabilities, 3)
+
+
+def _by_branch(answer: Answer) -> str:
+    groups: dict[int, list[str]] = {}
+    for branch, counts in answer.branches.items():
+        most, total = max(counts), round(sum(counts))
+        state = counts.index(most) if counts.count(most) == 1 else -1
+        groups.setdefault(state, []).append(
+            branch if total == 1 or state < 0 else f"{branch} {most:.0f}/{total}"
+        )
+    parts = [
+        joined(
+            state_label(answer.meanings, answer.meanings[state]) if state >= 0 else "divided",
+            f": {', '.join(names)}.",
+        )
+        for state, names in sorted(
+            groups.items(), key=lambda group: (group[0] != answer.best, -len(group[1]))
+        )
+    ]
+    return joined(*parts, between=" ") or "No descendant has a value."
+
+
+def _anchor(answer: Answer) -> str:
+    if not answer.anchor or answer.group == GIVEN:
+        return "its own row" if answer.anchor else "none"
+    distance = f", {significant(answer.anchor_years)} years away" if answer.anchor_years > 0 else ""
+    return f"{answer.anchor}{distance}: {' or '.join(answer.anchor_states)}"
+
+
+def _span(low: float, high: float) -> str:
+    if high > 1:
+        return f"A probability of {low} or more"
+    return f"A probability from {low} to {high}" if low else f"A probability under {high}"
+
+
+def _pooled(rows: Iterable[Mapping[str, Any]], low: float, high: float) -> tuple[int, float]:
+    """Return the number of the yardstick's answers whose confidence lay in a band, and the share that was right."""
+    inside = [row for row in rows if low <= (row["low"] + row["high"]) / 2 < high]
+    answers = sum(row["answers"] for row in inside)
+    return answers, sum(row["answers"] * row["right"] for row in inside) / max(answers, 1)
+
+
+def _rightness(summary: Summary, low: float, high: float) -> str:
+    answers, right = _pooled(summary["track_record"], low, high)
+    return f"On known ancestors, {percent(right)} of such answers were right." if answers else ""
+
+
+def record_sentence(summary: Summary) -> str:
+    """Say in one sentence how often answers of each confidence were right."""
+    bands = zip(BANDS.items(), [math.inf, *BANDS.values()], strict=False)
+    shares = {band: _pooled(summary["track_record"], low, high) for (band, low), high in bands}
+    parts = [
+        f"{percent(right)} of the {band.lower()}" for band, (answers, right) in shares.items() if answers
+    ]
+    if not parts:
+        return ""
+    return f"Tested on known ancestors, {', '.join(parts[:-1])} and {parts[-1]} answers were right."
+
+
+@page_only
+def record_blocks(summary: Summary) -> Iterator[Block]:
+    """Give the yardstick's table."""
+    if not summary["track_record"]:
+        return
+    yield (
+        "The model was tested on ancestors whose states were hidden from it: the sounds of proto-languages as "
+        "specialists reconstructed them, and the grammar of Grambank's ancient languages and proto-languages. "
+        "Other traits and other trees may fare differently."
+    )
+    columns: dict[str, list[str]] = {"Answer": [], "Probability": []}
+    for (band, low), high in zip(BANDS.items(), [math.inf, *BANDS.values()], strict=False):
+        columns["Answer"].append(band)
+        columns["Probability"].append(_span(low, high).removeprefix("A probability ").removeprefix("of "))
+        for dataset, title in _YARDSTICKS.items():
+            answers, right = _pooled(
+                (row for row in summary["track_record"] if row["dataset"] == dataset), low, high
+            )
+            columns.setdefault(title, []).append(f"{percent(right)} of {whole(answers)}" if answers else "–")
+    yield Table("How often the likeliest state was right", columns, text_columns=2)
