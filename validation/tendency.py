@@ -27,7 +27,7 @@ ANCESTORS = 40
 
 def simulate(pattern: Pattern, process: Process, states: int, random: np.random.Generator) -> Ints:
     """Return the state of each tip."""
-    count = states if states > 2 else 1
+    count = states - 1
     values = random.standard_normal((len(pattern.parent), count)) * np.sqrt(process.added)[:, None]
     for node in reversed(range(len(values))):
         values[node] += process.kept[node] * values[pattern.parent[node]]
@@ -38,7 +38,7 @@ def simulate(pattern: Pattern, process: Process, states: int, random: np.random.
     tips = tips[np.argsort(pattern.row[tips])]
     columns = pattern.column[pattern.start[tips, None] + np.arange(process.loadings.shape[1])]
     shown = values[tips] + np.einsum("tc,vtc->tv", process.loadings, weights[:, columns])
-    return shown.argmax(axis=1) if states > 2 else 1 * (shown[:, 0] > 0)
+    return np.cumprod(shown <= 0, axis=1).sum(axis=1)
 
 
 def trial(layout: Layout, states: int, random: np.random.Generator) -> dict[str, Floats]:

@@ -32,7 +32,7 @@ def random_process(seed, nodes=40, weights=19):
 
 
 def propagated(pattern, process, allowed):
-    sites = Sites(*np.zeros((4, 1 if allowed.shape[1] == 2 else allowed.shape[1], len(allowed))))
+    sites = Sites(*np.zeros((4, allowed.shape[1] - 1, len(allowed))))
     memory = new_memory(pattern, len(process.precision))
     evidence, error = propagate(pattern, process, allowed, ~allowed.all(axis=1), sites, memory, 1e-7)
     assert error < 1e-7
@@ -55,9 +55,9 @@ def test_the_integral_and_the_marginals_are_those_of_the_dense_covariance(seed):
 def test_two_states_give_what_dense_sequential_updates_do(seed):
     pattern, process = random_process(seed)
     signs = np.random.default_rng(seed).choice([-1, 0, 1, 1], len(process.loadings))
-    _, probabilities = propagated(pattern, process, np.column_stack([signs <= 0, signs >= 0]))
+    _, probabilities = propagated(pattern, process, np.column_stack([signs >= 0, signs <= 0]))
     np.testing.assert_allclose(
-        probabilities[:, 1], dense_propagation(covariance_of_tips(pattern, process), signs), atol=1e-5
+        probabilities[:, 0], dense_propagation(covariance_of_tips(pattern, process), signs), atol=1e-5
     )
 
 
@@ -65,23 +65,27 @@ def test_the_chance_of_several_states_and_its_derivatives():
     mean, variance, allowed = (
         np.array([0.3, -0.5, 0.1, 1.0]),
         np.array([1.0, 0.6, 1.5, 0.8]),
-        np.array([1, 0, 1, 0], bool),
+        np.array([1, 0, 1, 0, 1], bool),
     )
     slope, bend = np.zeros((2, 4))
 
     def log_chance(shift):
-        return np.log(chance_of(allowed, mean + shift, variance, slope, bend, np.zeros((3, 4))))
+        return np.log(chance_of(allowed, mean + shift, variance, slope, bend, np.zeros(4)))
 
     up, down = (np.array([log_chance(step) for step in size * np.eye(4)]) for size in (1e-3, -1e-3))
     middle = log_chance(0.0)
     np.testing.assert_allclose(
         [slope, bend], [(up - down) / 2e-3, (2 * middle - up - down) / 1e-6], atol=2e-3
     )
-    hits = allowed[np.random.default_rng(0).normal(mean, np.sqrt(variance), (200_000, 4)).argmax(axis=1)]
+    hits = allowed[
+        np.cumprod(np.random.default_rng(0).normal(mean, np.sqrt(variance), (200_000, 4)) <= 0, axis=1).sum(
+            axis=1
+        )
+    ]
     assert abs(np.exp(middle) - hits.mean()) < 4.5 * hits.std() / np.sqrt(len(hits))
 
 
-@pytest.mark.parametrize(("states", "bias"), [(2, 0.01), (3, 0.03)])
+@pytest.mark.parametrize(("states", "bias"), [(2, 0.01), (3, 0.01)])
 def test_it_is_close_to_the_exact_posterior(states, bias):
     """``bias`` is what the approximation is allowed, beyond the Monte Carlo error of rejection sampling."""
     pattern, process = random_process(1, nodes=16)

@@ -54,6 +54,6 @@ def dense_propagation(covariance, signs):
 
 def simulate_states(covariance, states, count, random):
     """Return the state of each tip in each of ``count`` data sets."""
-    normal = random.standard_normal((count, states if states > 2 else 1, len(covariance)))
+    normal = random.standard_normal((count, states - 1, len(covariance)))
     values = normal @ np.linalg.cholesky(covariance).T
-    return values.argmax(axis=1) if states > 2 else 1 * (values[:, 0] > 0)
+    return np.cumprod(values <= 0, axis=1).sum(axis=1)

@@ -7,7 +7,8 @@ import pytest
 
 from tests.kernels.gaussian.twins import covariance_of_tips
 from tests.studies import random_study
-from ursprache.core.clades import tree_of_language
+from ursprache.analysis.past.reconstruction import Reconstructor
+from ursprache.core.clades import find_clade, tree_of_language
 from ursprache.core.forest import Forest
 from ursprache.models.areas import blend, find_areas
 from ursprache.models.places import node_places
@@ -89,9 +90,11 @@ def test_the_gradient_is_that_of_the_evidence(states, monkeypatch):
 @pytest.mark.parametrize("states", [2, 4])
 def test_renaming_states_only_permutes_the_answer(states):
     study = random_study(1, (states,), nodes=90, versions=3)
-    layout = lay_out(study, np.array([forest.roots for forest in study.trees.forests]))
-    allowed, tips = study.traits[0].allowed, len(study.languages) + np.arange(3)
-    straight, reverse = (fit_tendency(Tendency(), layout, allowed[:, ::way], tips, 1) for way in (1, -1))
+    reconstruct, trait = (
+        Reconstructor(study, [find_clade(study, name) for name in study.trees.names]),
+        study.traits[0],
+    )
+    straight, reverse = (reconstruct(replace(trait, allowed=trait.allowed[:, ::way])) for way in (1, -1))
     assert straight.converged
     np.testing.assert_allclose(straight.probabilities, reverse.probabilities[:, ::-1], atol=1e-4)
     largest = np.bincount(tree_of_language(study)).argmax()

@@ -73,7 +73,17 @@ class Reconstructor:
         An ancestor close to an attested language is likely to share even its own variation, and so its state. It
         does so with the probability exp(−distance / OWN_LIFETIME), and else varies freely.
         """
-        fit = fit_tendency(self.model, self.layout, trait.allowed, self._tips, seed, draws or FEWEST_DRAWS)
+        # The commonest state is asked about first. Ties go by the first language, and so not by the states' names.
+        order = np.lexsort((trait.shares.argmax(axis=0), -trait.counts))
+        fit = fit_tendency(
+            self.model,
+            self.layout,
+            np.ascontiguousarray(trait.allowed[:, order]),
+            self._tips,
+            seed,
+            draws or FEWEST_DRAWS,
+        )
+        fit = fit._replace(probabilities=fit.probabilities[:, np.argsort(order)])
         anchors: list[Anchor | None] = []
         for probabilities, distances in zip(fit.probabilities, self._distances, strict=True):
             distances = np.where(trait.has_value[self._attested], distances, np.inf)

@@ -44,7 +44,7 @@ def propagate(
         The log probability of all observed states, and how far off the means still are.
     """
     values, tips = sites.mean.shape
-    scratch, step, error, evidence = np.zeros((7, values)), _FIRST_STEP, math.inf, 0.0
+    scratch, step, error, evidence = np.zeros((5, values)), _FIRST_STEP, math.inf, 0.0
     mean, variance, slope, bend = scratch[0], scratch[1], scratch[2], scratch[3]
     for _ in range(_MOST_ROUNDS):
         evidence, squares, count = 0.0, 0.0, 1e-9
@@ -58,12 +58,7 @@ def propagate(
                 variance[value] = 1 / (1 / sites.variance[value, tip] - sites.precision[value, tip])
                 weighted = sites.mean[value, tip] / sites.variance[value, tip] - sites.shift[value, tip]
                 mean[value] = variance[value] * weighted
-            # A state says nothing of the sum of its language's values, so the true means sum to zero. The updates
-            # alone would find that only slowly.
-            excess = 0.0
-            for value in range(values if values > 1 else 0):
-                excess += sites.mean[value, tip] / values
-            evidence += math.log(chance_of(allowed[tip], mean, variance, slope, bend, scratch[4:]))
+            evidence += math.log(chance_of(allowed[tip], mean, variance, slope, bend, scratch[4]))
             for value in range(values):
                 m, v, precision, shift = (
                     mean[value],
@@ -83,7 +78,6 @@ def propagate(
                 new_shift = slope[value] / (1 - narrowing) + m * new_precision
                 sites.precision[value, tip] += step * (new_precision - precision)
                 sites.shift[value, tip] += step * (new_shift - shift)
-                sites.shift[value, tip] -= excess * sites.precision[value, tip]
                 sites.mean[value, tip], sites.variance[value, tip] = m, v
         if math.sqrt(squares / count) > error:
             step = max(0.7 * step, 0.1)

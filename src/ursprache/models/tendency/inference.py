@@ -53,7 +53,7 @@ class _Propagation:
     def __post_init__(self) -> None:
         tips, states = self.allowed.shape
         self.observed = ~self.allowed.all(axis=1)
-        self.sites = Sites(*np.zeros((4, states if states > 2 else 1, tips)))
+        self.sites = Sites(*np.zeros((4, states - 1, tips)))
         self.converged = True
 
     def update(self, version: Version, process: Process, tolerance: float) -> float:
@@ -97,7 +97,7 @@ class _Propagation:
 def fit_tendency(
     model: Tendency, layout: Layout, allowed: Bools, tips: Ints, seed: int, fewest_draws: int = FEWEST_DRAWS
 ) -> TendencyFit:
-    """Fit the states that the languages are ``allowed``, and predict some ``tips``: languages, or ancestors."""
+    """Fit the states that the languages are ``allowed``, in the order given, and predict some ``tips``."""
     from scipy.optimize import minimize
 
     ancestors = np.ones((len(layout.blend) - len(allowed), allowed.shape[1]), bool)

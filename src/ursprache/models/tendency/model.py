@@ -1,7 +1,7 @@
 """The tendency model's assumptions. docs/reconstruct.md says how its constants were chosen.
 
-A language or an ancestor of age ``t`` at the place ``x`` has a value for each state, and shows the state whose
-value is largest::
+A language or an ancestor of age ``t`` at the place ``x`` has a value for each state but the last. It shows the
+first state whose value is above zero, or else the last. Each value is::
 
     mean + trend × √t + σ_descent u + σ_area × fade(t) × f(x) + noise
 
@@ -107,6 +107,7 @@ class Tendency:
             "a trend in time that all lineages share, and each language's own "
             "variation. Ancestors vary as living languages do, and were placed by Brownian motion on the globe. The "
             "tendencies were integrated out by expectation propagation (Minka 2001). The strengths of descent and "
-            "area, the memory of the leaning, the range and fading of the field and the size of the trend were estimated for each trait, and the "
-            "probabilities average over their approximate (Laplace) posterior and over the trees."
+            "area, the memory of the leaning, the range and fading of the field and the size of the trend were "
+            "estimated for each trait, and the probabilities average over their approximate (Laplace) posterior and "
+            "over the trees. A trait with several states was a sequence of such thresholds, the commonest state first."
         )
