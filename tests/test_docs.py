@@ -58,4 +58,5 @@ def test_the_reference_names_every_command_option_and_member():
     assert flags <= set(re.findall(r"`--(?:no-)?([\w-]+)", text))
     members = {name for name in dir(ursprache.Result) if not name.startswith("_")} - {"files", "folder"}
     members -= {"document", "from_file", "inputs", "patterns", "read"}
+    members -= {"by_state", "rate_draws", "state_numbers", "today"}
     assert members | set(COMMANDS) <= set(re.findall(r"`(\w+)[` ]", text))

@@ -61,8 +61,9 @@ class Answer:
 
     @property
     def statement(self) -> str:
-        """The likeliest state, in words."""
-        return statement(self.name, self.meanings[self.best])
+        """The likeliest state in words, with the trait's ID."""
+        words = statement(self.name, self.meanings[self.best])
+        return words if self.name.startswith(self.trait) else f"{words} ({self.trait})"
 
     @property
     def label(self) -> str:

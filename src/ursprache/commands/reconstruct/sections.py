@@ -47,17 +47,15 @@ def _among_descendants(answer: Answer) -> str:
 def profile_blocks(summary: Summary, name: str, title: str, answers: Answers) -> list[Block]:
     """Give the page every answer by how sure it is, and the brief view the few that tell most."""
     ranked = sorted(answers[name].values(), key=lambda answer: -answer.surprise)
-    telling = [
-        answer for answer in ranked if answer.group != UNATTESTED and answer.probability >= BANDS["Likely"]
-    ]
+    sure = [each for each in ranked if each.group != UNATTESTED and each.probability >= BANDS["Likely"]]
+    if telling := [answer for answer in sure if answer.shares[answer.best] < 0.5]:
+        heading = f"What sets {title} apart"
+    else:
+        heading, telling = f"The surest answers for {title}", sorted(sure, key=lambda each: -each.probability)
+    # The heat map shows a few traits whole.
     telling = telling[:_LEADING_ROWS] if len(ranked) > FEW_ROWS else []
-    columns = {
-        "Trait": [shorten(answer.trait, 12) for answer in telling],
-        "Answer": [answer.statement for answer in telling],
-        "Probability": map(_sure, telling),
-    }
-    brief = Table(f"What sets {title} apart", columns, text_columns=2, page_rows=0)
-    return [brief, _bands(summary, ranked)]
+    columns = {"Answer": [answer.statement for answer in telling], "Probability": map(_sure, telling)}
+    return [Table(heading, columns, page_rows=0), _bands(summary, ranked)]
 
 
 @page_only
@@ -90,15 +88,8 @@ def _bands(summary: Summary, ranked: list[Answer]) -> Iterator[Block]:
 
 
 def _statements(answers: list[Answer]) -> Table:
-    def said(answer: Answer) -> str:
-        return (
-            answer.statement
-            if answer.name.startswith(answer.trait)
-            else f"{answer.statement} ({answer.trait})"
-        )
-
     columns: Cells = {
-        "Answer": map(said, answers),
+        "Answer": [answer.statement for answer in answers],
         "Probability": map(_sure, answers),
         "Descendants": map(_among_descendants, answers),
         "All languages": [percent(answer.shares[answer.best]) for answer in answers],
