@@ -82,6 +82,8 @@ def _span_markup(span: Span) -> Markup:
             return Markup("<strong>{}</strong>").format(span)
         case "literal":
             return Markup("<code>{}</code>").format(span)
+        case "remark":
+            return Markup(' <small class="remark">{}</small>').format(_markup(span.value, brief=False))
         case "link":
             return Markup('<a href="{}">{}</a>').format(quote(span), span)
         case "state":

@@ -39,6 +39,12 @@ def literal(text: str) -> Span:
     return _span("literal", text)
 
 
+def remark(*parts: str) -> Span:
+    """Set text in small type, on a line of its own. Only the page shows it."""
+    text = joined(*parts)
+    return aside(_span("remark", text, text))
+
+
 def link(file: str) -> Span:
     """Link to a file beside the page."""
     return _span("link", file)

@@ -55,6 +55,11 @@ class Answer:
         return next(band for band, least in BANDS.items() if self.probability >= least)
 
     @property
+    def is_likely(self) -> bool:
+        """Whether it is a reconstruction, and likely or better."""
+        return self.group != UNATTESTED and self.probability >= BANDS["Likely"]
+
+    @property
     def surprise(self) -> float:
         """How much the answer sets the ancestor apart from the languages of the data."""
         return self.probability * math.log(self.probability / max(self.shares[self.best], 1e-3))

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.resources import files
-from typing import Any, cast
+from typing import Any, Literal, Protocol, cast, overload
 
 import numpy as np
 import pandas as pd
 
 from ursprache.analysis.past.reconstruction import Reconstructor
 from ursprache.commands.fit.dry_run import DryRun, rehearse
-from ursprache.commands.interface import command, record
+from ursprache.commands.interface import Keywords, command, record
 from ursprache.commands.reconstruct.ancestors import Ancestor, find_ancestors
 from ursprache.commands.reconstruct.comparison import Claim, compare_claims, read_claims
 from ursprache.commands.reconstruct.options import ReconstructCommand
@@ -34,18 +34,28 @@ MODEL = "a tendency made of descent, area and each language's own variation"
 _NUMBER = re.compile(r"[-−+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?")
 
 
-def _names_one_by_one(function: Callable[..., Any]) -> Callable[..., Any]:
+class _Reconstruct(Protocol[Keywords]):
+    @overload
+    def __call__(self, *names: Any, dry_run: Literal[True], **options: Any) -> DryRun: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, *arguments: Keywords.args, **keywords: Keywords.kwargs) -> Profiles: ...
+    @overload
+    def __call__(self, name: Any, other: Any, /, *names: Any, **options: Any) -> Profiles: ...
+
+
+def _names_one_by_one(function: Callable[Keywords, Profiles | DryRun]) -> _Reconstruct[Keywords]:
     """Let a function whose first argument is a list of names also take them as separate arguments."""
 
     @functools.wraps(function)
     def public(*names: Any, **options: Any) -> Any:
-        return function(names, **options) if len(names) > 1 else function(*names, **options)
+        arguments: Any = (names,) if len(names) > 1 else names
+        return function(*arguments, **options)
 
     names, *others = inspect.signature(function).parameters.values()
     names = names.replace(kind=names.VAR_POSITIONAL, default=names.empty)
     vars(public)["__signature__"] = inspect.Signature([names, *others])
     del public.__wrapped__
-    return public
+    return cast(_Reconstruct[Keywords], public)
 
 
 @_names_one_by_one
@@ -192,7 +202,7 @@ def _describe(trait: Trait) -> Row:
     coded, states = int(trait.has_value.sum()), len(trait.states)
     row: Row = {"trait": trait.id, "name": trait.name, "languages": coded, "states": states}
     if states == 1:
-        reason = f"Every language with a value has “{trait.labels[0]}” for {trait.id}. The data knows no other state."
+        reason = f"{trait.id} is constant: every language with a value has “{trait.labels[0]}”."
         return row | {"status": "constant", "reason": reason, "languages": trait.coded}
     if not coded:
         return row | {

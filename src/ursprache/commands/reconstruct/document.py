@@ -7,8 +7,11 @@ from typing import Any
 from ursprache.commands.reconstruct.answers import BANDS, GIVEN, UNATTESTED, Answer, Answers, gather
 from ursprache.commands.reconstruct.result import Profiles
 from ursprache.commands.reconstruct.sections import (
+    anchors_of,
     change_blocks,
     comparison_blocks,
+    confidence,
+    distinctive,
     evidence_blocks,
     heat_map,
     profile_blocks,
@@ -18,13 +21,22 @@ from ursprache.commands.reconstruct.sections import (
 from ursprache.core.study import Citation
 from ursprache.core.words import counted, listing
 from ursprache.formats.citations import reference
-from ursprache.report.blocks import Block, Bullets, Document, Lazy, Picker, Section, Table, page_only
+from ursprache.report.blocks import (
+    FEW_ROWS,
+    Block,
+    Bullets,
+    Document,
+    Picker,
+    Section,
+    Table,
+    page_only,
+)
 from ursprache.report.numbers import significant
-from ursprache.report.phrases import aside, joined, link, literal, strong
+from ursprache.report.phrases import aside, joined, link, literal, remark, strong
 from ursprache.report.sections.methods import credit_blocks
 
 _FEW_ANCESTORS = 4
-"""With more, the findings do not speak of each one."""
+"""With more, the findings quote no answers."""
 _WELL_SUPPORTED = 0.5
 
 
@@ -34,19 +46,21 @@ def describe(result: Profiles) -> Document:
     titles = {name: about["title"] for name, about in summary["ancestors"].items()}
     if len(set(titles.values())) < len(titles):
         titles = {name: name for name in titles}
-    profiles = {titles[name]: profile_blocks(summary, name, titles[name], answers) for name in answers}
-    evidence: dict[str, list[Block]] = {
-        titles[name]: [evidence_blocks(summary, name, answers[name])] for name in answers
+    profiles = {
+        titles[name]: profile_blocks(summary, titles[name], answers[name].values()) for name in answers
     }
+    briefs = [brief for brief, _ in profiles.values()] if len(answers) <= _FEW_ANCESTORS else []
+    pages = {title: page for title, (_, page) in profiles.items()}
+    evidence = {titles[name]: evidence_blocks(summary, name, answers[name]) for name in answers}
     fates = aside(link("languages.csv"), " gives the fate of every row and tip.")
     sections = [
-        Section("Profile", _one_of(profiles, has_brief=len(answers) <= _FEW_ANCESTORS)),
+        Section("Profile", [*briefs, _one_of(pages), _left_out(result)]),
         Section("All traits", heat_map(titles, answers)),
         Section("Changes", list(change_blocks(result, titles, answers))),
         Section("Your reconstruction", list(comparison_blocks(result, titles, answers))),
-        Section("Evidence", _one_of(evidence, has_brief=False)),
+        Section("Evidence", [_one_of(evidence)]),
         Section("Track record", [record_blocks(summary)]),
-        Section("Input", [Bullets(summary["notes"]), fates, _left_out(result)]),
+        Section("Input", [Bullets(summary["notes"]), fates]),
         Section("Methods", [_methods(result)]),
     ]
     traits = len(next(iter(answers.values())))
@@ -62,39 +76,48 @@ def describe(result: Profiles) -> Document:
     )
 
 
-def _one_of(panels: Mapping[str, list[Block]], *, has_brief: bool) -> list[Block]:
-    """Let the page's reader choose an ancestor. The brief view skips pickers, so it gets the tables beside them."""
-    on_page: dict[str, list[Block]] = {
-        title: [block for block in blocks if isinstance(block, Lazy)] for title, blocks in panels.items()
-    }
-    brief = [block for blocks in panels.values() for block in blocks if not isinstance(block, Lazy)]
-    chooser = [Picker("Ancestor", on_page)] if len(panels) > 1 else next(iter(on_page.values()))
-    return [*(brief if has_brief else ()), *chooser]
+def _one_of(panels: Mapping[str, Block]) -> Block:
+    """Let the page's reader choose an ancestor."""
+    if len(panels) == 1:
+        return next(iter(panels.values()))
+    return Picker("Ancestor", {title: [panel] for title, panel in panels.items()})
 
 
 def _findings(result: Profiles, titles: Mapping[str, str], answers: Answers) -> Iterator[str]:
-    summary = result.summary
-    for name in answers if len(answers) <= _FEW_ANCESTORS else ():
-        yield _overview(summary, name, titles[name], answers[name].values())
-    if len(answers) > _FEW_ANCESTORS:
+    summary, is_few = result.summary, len(answers) <= _FEW_ANCESTORS
+    if len(answers) > FEW_ROWS:
         every = [answer for traits in answers.values() for answer in traits.values()]
         yield f"Of {counted(len(every), 'answer')} for {len(answers)} ancestors: {_tally(every)}."
+    else:
+        for name, traits in answers.items():
+            quoted = [
+                remark(f"{each.statement}: {confidence(each)}")
+                for each in distinctive(traits.values())[: 3 if is_few else 0]
+            ]
+            yield joined(_overview(summary, name, titles[name], traits.values()), *quoted)
 
     def with_basis(basis: str) -> dict[str, int]:
         counts = {name: sum(each.basis == basis for each in answers[name].values()) for name in answers}
         return {titles[name]: count for name, count in counts.items() if count}
 
     def named(counts: Mapping[str, int]) -> str:
-        return listing(f"{title} ({counted(count, 'trait')})" for title, count in counts.items())
+        total = len(next(iter(answers.values())))
+        return listing(
+            title if count == total else f"{title} ({counted(count, 'trait')})"
+            for title, count in counts.items()
+        )
 
     if given := with_basis("given"):
         yield joined(
-            f"The data has rows of its own for {named(given)}. Those values are given, and not reconstructed. ",
+            f"The data itself gives values for {named(given)}. Those are repeated, and not reconstructed. ",
             literal("--hide-proto-languages"),
             " infers them from the other languages instead.",
         )
     if unattested := with_basis("no descendants"):
         yield f"No descendant has a value, and so there is no reconstruction, for {named(unattested)}."
+    for name in answers if is_few else ():
+        if anchors := anchors_of(answers[name].values()):
+            yield f"{titles[name]} is anchored by {anchors}. What changed in between would go unseen."
     if unanchored := with_basis("descendants"):
         yield (
             f"No attested language anchors {named(unanchored)}. If the branches drifted in parallel, as Romance did "

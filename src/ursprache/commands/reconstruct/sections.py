@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from ursprache.commands.reconstruct.answers import BANDS, GIVEN, UNATTESTED, Answer, Answers
 from ursprache.commands.reconstruct.result import Profiles
 from ursprache.core.words import counted, listing
-from ursprache.report.blocks import FEW_ROWS, Block, Cells, Details, Heading, Table, page_only
+from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Cells, Details, Heading, Table, page_only
 from ursprache.report.numbers import percent, probability, significant, whole
 from ursprache.report.phrases import (
     aside,
@@ -17,9 +17,11 @@ from ursprache.report.phrases import (
     likeliest,
     link,
     literal,
+    remark,
     shaded,
     shorten,
     state_label,
+    strong,
 )
 
 Summary = Mapping[str, Any]
@@ -36,7 +38,8 @@ def _short(text: str, most: int = 70) -> str:
     return by_view(brief=shorten(text, most), page=text)
 
 
-def _sure(answer: Answer) -> str:
+def confidence(answer: Answer) -> str:
+    """Give the probability of the likeliest state, unless the data gives that state."""
     return "given" if answer.group == GIVEN else probability(answer.probability)
 
 
@@ -44,18 +47,22 @@ def _among_descendants(answer: Answer) -> str:
     return f"{answer.counts[answer.best]:,.0f} of {answer.coded:,}"
 
 
-def profile_blocks(summary: Summary, name: str, title: str, answers: Answers) -> list[Block]:
-    """Give the page every answer by how sure it is, and the brief view the few that tell most."""
-    ranked = sorted(answers[name].values(), key=lambda answer: -answer.surprise)
-    sure = [each for each in ranked if each.group != UNATTESTED and each.probability >= BANDS["Likely"]]
-    if telling := [answer for answer in sure if answer.shares[answer.best] < 0.5]:
-        heading = f"What sets {title} apart"
-    else:
-        heading, telling = f"The surest answers for {title}", sorted(sure, key=lambda each: -each.probability)
+def distinctive(answers: Iterable[Answer]) -> list[Answer]:
+    """Return the likely states that most languages of the data lack, the most telling first."""
+    rare = (answer for answer in answers if answer.is_likely and answer.shares[answer.best] < 0.5)
+    return sorted(rare, key=lambda answer: -answer.surprise)
+
+
+def profile_blocks(summary: Summary, title: str, answers: Collection[Answer]) -> tuple[Table, Block]:
+    """Return the few answers that tell most for the brief view, and for the page all by how sure they are."""
+    ranked, heading = sorted(answers, key=lambda answer: -answer.surprise), f"What sets {title} apart"
+    if not (telling := distinctive(answers)):
+        heading = f"The surest answers for {title}"
+        telling = sorted((each for each in answers if each.is_likely), key=lambda each: -each.probability)
     # The heat map shows a few traits whole.
     telling = telling[:_LEADING_ROWS] if len(ranked) > FEW_ROWS else []
-    columns = {"Answer": [answer.statement for answer in telling], "Probability": map(_sure, telling)}
-    return [Table(heading, columns, page_rows=0), _bands(summary, ranked)]
+    columns = {"Answer": [answer.statement for answer in telling], "Probability": map(confidence, telling)}
+    return Table(heading, columns, page_rows=0), _bands(summary, ranked)
 
 
 @page_only
@@ -88,12 +95,12 @@ def _bands(summary: Summary, ranked: list[Answer]) -> Iterator[Block]:
 
 
 def _statements(answers: list[Answer]) -> Table:
-    columns: Cells = {
-        "Answer": [answer.statement for answer in answers],
-        "Probability": map(_sure, answers),
-        "Descendants": map(_among_descendants, answers),
-        "All languages": [percent(answer.shares[answer.best]) for answer in answers],
-    }
+    def with_counts(answer: Answer) -> str:
+        share = percent(answer.shares[answer.best])
+        counts = remark(f"True of {_among_descendants(answer)} descendants, and of {share} of all languages")
+        return joined(answer.statement, counts)
+
+    columns: Cells = {"Answer": map(with_counts, answers), "Probability": map(confidence, answers)}
     return Table("", columns, page_rows=_EVERY_ROW)
 
 
@@ -103,28 +110,28 @@ def heat_map(titles: Mapping[str, str], answers: Answers) -> list[Block]:
     def cell(answer: Answer) -> str:
         if answer.group == UNATTESTED:
             return by_view(brief="no data", page="–")
-        return shaded(answer.meanings, answer.meanings[answer.best], answer.probability, _sure(answer))
+        return shaded(answer.meanings, answer.meanings[answer.best], answer.probability, confidence(answer))
 
-    rows = list(next(iter(answers.values())).values())
-    columns: Cells = {"Trait": [_short(answer.label, 40) for answer in rows]}
-    columns |= {
-        f"{titles[name]} ": [cell(each) for each in traits.values()] for name, traits in answers.items()
-    }
-    title, is_small = "The likeliest states", len(rows) <= FEW_ROWS and len(answers) <= _BRIEF_COLUMNS
+    traits = list(next(iter(answers.values())).values())
+    columns: Cells
+    # The spaces keep a name from clashing with the first header.
+    if len(traits) <= _BRIEF_COLUMNS < len(answers):
+        columns = {"Ancestor": titles.values()}
+        for each in traits:
+            columns[_short(f"{each.label} ", 24)] = [cell(answers[name][each.trait]) for name in answers]
+    else:
+        columns = {"Trait": [_short(each.label, 40) for each in traits]}
+        columns |= {f"{titles[name]} ": list(map(cell, answers[name].values())) for name in answers}
+    is_small = len(traits) <= FEW_ROWS and len(columns) <= 1 + _BRIEF_COLUMNS
     caption = joined(
         "Each state has its colour, the deeper the surer. A dash means that no descendant has a value. ",
         link("ancestors.csv"),
         " has the probability of every state.",
     )
-    table = Table(
-        title,
-        columns,
-        caption=caption,
-        brief_rows=FEW_ROWS if is_small else 0,
-        sortable=True,
-        page_rows=_EVERY_ROW,
-    )
-    return [table]
+    title, brief_rows = "The likeliest states", 3 * FEW_ROWS if is_small else 0
+    return [
+        Table(title, columns, caption=caption, brief_rows=brief_rows, page_rows=_EVERY_ROW, sortable=True)
+    ]
 
 
 def change_blocks(result: Profiles, titles: Mapping[str, str], answers: Answers) -> Iterator[Block]:
@@ -161,7 +168,9 @@ def change_blocks(result: Profiles, titles: Mapping[str, str], answers: Answers)
 
 
 def _state(answer: Answer) -> str:
-    return joined(state_label(answer.meanings, answer.meanings[answer.best]), aside(f" ({_sure(answer)})"))
+    return joined(
+        state_label(answer.meanings, answer.meanings[answer.best]), aside(f" ({confidence(answer)})")
+    )
 
 
 def comparison_blocks(result: Profiles, titles: Mapping[str, str], answers: Answers) -> Iterator[Block]:
@@ -176,7 +185,7 @@ def comparison_blocks(result: Profiles, titles: Mapping[str, str], answers: Answ
             "Ancestor": [titles[name] for name in rows["ancestor"]],
             "Trait": [_short(answer.label, 40) for answer in ours],
             "Yours": map(_yours, ours, rows["yours"], rows["probability_of_yours"]),
-            "Ursprache": [f"{answer.meanings[answer.best]} ({_sure(answer)})" for answer in ours],
+            "Ursprache": [f"{answer.meanings[answer.best]} ({confidence(answer)})" for answer in ours],
             aside("Descendants"): map(_among_descendants, ours),
         }
         return Table(
@@ -210,31 +219,36 @@ def evidence_blocks(summary: Summary, name: str, traits: Mapping[str, Answer]) -
     about, answers = summary["ancestors"][name], list(traits.values())
     branches = ", ".join(f"{branch} ({count:,})" for branch, count in about["branches"].items())
     yield f"Its branches, with their languages in the data: {branches or 'none'}."
-    if anchors := Counter(answer.anchor for answer in answers if answer.basis == "anchored"):
-        named = listing(f"{anchor} ({counted(count, 'trait')})" for anchor, count in anchors.most_common())
-        yield f"It is anchored by ancient languages or proto-languages close to it in the trees: {named}."
+    if anchors := anchors_of(answers):
+        yield f"It is anchored by {anchors}. The farther away an anchor is, the more may have changed unseen."
     if unanchored := sum(answer.basis == "descendants" for answer in answers):
+        which = "any trait" if unanchored == len(answers) else counted(unanchored, "trait")
         yield (
-            f"No attested language anchors {counted(unanchored, 'trait')} of {len(answers):,}. "
-            "There, a change that all branches made in parallel would go unseen, as the loss of case in Romance "
-            "would without Latin."
+            f"No attested language anchors {which}. A change that all branches made in parallel would go unseen, as "
+            "the loss of case in Romance would without Latin."
         )
-    columns: Cells = {
-        "Trait": [answer.label for answer in answers],
-        "Answer": map(_verdict, answers),
-        "Branches, by their commonest state": map(_by_branch, answers),
-    }
-    if any(answer.anchor for answer in answers):
-        columns["Anchor"] = map(_anchor, answers)
-    caption = joined(
-        "“3/4” is three of the four languages with a value. ", link("branches.csv"), " has all counts."
+    key = joined(
+        "Each branch stands under its commonest state. “3/4” is three of its four languages with a value. ",
+        link("branches.csv"),
+        " has all counts.",
     )
-    table = Table("", columns, text_columns=4, caption=caption, page_rows=_EVERY_ROW)
-    yield (
-        table
-        if len(answers) <= FEW_ROWS
-        else Details(f"The evidence for each of {len(answers):,} traits", [table])
-    )
+    items = [
+        joined(strong(answer.label), " — ", _verdict(answer), *_by_branch(answer), _anchor(answer))
+        for answer in answers
+    ]
+    blocks: list[Block] = [key, Bullets(items)]
+    yield from blocks if len(items) <= FEW_ROWS else [Details(f"Each of the {len(items):,} traits", blocks)]
+
+
+def anchors_of(answers: Iterable[Answer]) -> str:
+    """Name the attested languages that anchor an ancestor's answers."""
+    anchors = Counter(_with_distance(answer) for answer in answers if answer.basis == "anchored")
+    return listing((f"{anchor} for {counted(count, 'trait')}" for anchor, count in anchors.most_common()), 3)
+
+
+def _with_distance(answer: Answer) -> str:
+    is_apart = answer.anchor_years > 0
+    return f"{answer.anchor}, {significant(answer.anchor_years)} years away," if is_apart else answer.anchor
 
 
 def _verdict(answer: Answer) -> str:
@@ -243,31 +257,29 @@ def _verdict(answer: Answer) -> str:
     return _state(answer) if answer.group == GIVEN else likeliest(answer.meanings, answer.probabilities, 3)
 
 
-def _by_branch(answer: Answer) -> str:
-    groups: dict[int, list[str]] = {}
+def _by_branch(answer: Answer) -> Iterator[str]:
+    groups: dict[int | None, list[str]] = {}
     for branch, counts in answer.branches.items():
         most, total = max(counts), round(sum(counts))
-        state = counts.index(most) if counts.count(most) == 1 else -1
-        groups.setdefault(state, []).append(
-            branch if total == 1 or state < 0 else f"{branch} {most:.0f}/{total}"
-        )
-    parts = [
-        joined(
-            state_label(answer.meanings, answer.meanings[state]) if state >= 0 else "divided",
-            f": {', '.join(names)}.",
-        )
-        for state, names in sorted(
-            groups.items(), key=lambda group: (group[0] != answer.best, -len(group[1]))
-        )
-    ]
-    return joined(*parts, between=" ") or "No descendant has a value."
+        if counts.count(most) > 1:
+            groups.setdefault(None, []).append(branch)
+        else:
+            groups.setdefault(counts.index(most), []).append(
+                f"{branch} {round(most, 1):g}/{total}" if total > 1 else branch
+            )
+    for state in sorted(groups, key=lambda state: (state != answer.best, state is None)):
+        label = "Evenly divided" if state is None else state_label(answer.meanings, answer.meanings[state])
+        yield remark(label, f": {', '.join(groups[state])}")
+    if not groups:
+        yield remark("No descendant has a value.")
 
 
 def _anchor(answer: Answer) -> str:
-    if not answer.anchor or answer.group == GIVEN:
-        return "its own row" if answer.anchor else "none"
-    distance = f", {significant(answer.anchor_years)} years away" if answer.anchor_years > 0 else ""
-    return f"{answer.anchor}{distance}: {' or '.join(answer.anchor_states)}"
+    if answer.group == GIVEN:
+        return remark(f"The data gives this for {answer.anchor}.")
+    if not answer.anchor:
+        return remark("No anchor.")
+    return remark(f"Anchor: {_with_distance(answer)} has {' or '.join(answer.anchor_states)}.")
 
 
 def _span(low: float, high: float) -> str:
