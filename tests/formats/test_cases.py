@@ -58,7 +58,7 @@ CASES = {
         ["Used 8 of 8", "(+art,post) (2); (+art,pre) (2); (-art,post) (2); (-art,pre) (2).", "Row: Irish<iris1253>,"]
     ],
     "stray-quotes": {"quote2.tsv": ["Used 6 of 6", "a (3); b (3)."], "quote4.csv": ["Used 5 of 5", "a (2); b (3)."]},
-    "tip-probabilities": [[REFUSED, "write SOV|SVO for a language that has either"]] * 2,
+    "tip-probabilities": [["Used 8 of 8", "SOV (2); SVO (3); VSO (2); one of several (1)."], ["SOV", "VSO"]],
     "transposed-table": [["Used 8 of 8", "States of F2: 0 (2); 1 (6)."]],
     "tree-folder-taxa-csv": [["Used 8 of 8", "taxa.csv gave Glottocodes to 8 tips"]],
     "undated-ancient-languages": [["Row: Old Saxon,Indo-European,", "Row: Old Aramaic,Afro-Asiatic,"]],

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ursprache.core.errors import UrspracheError
 from ursprache.core.limits import MAX_TREES
-from ursprache.core.parsing import EMPTY, UNSET, Data, Options, Source, Texts, number, one_of
+from ursprache.core.parsing import EMPTY, UNSET, Data, Options, Source, Table, Texts, number, one_of
 
 DEFAULT_TREE_METHOD = "dated"
 DEFAULT_NUM_TREES = 100
@@ -20,6 +20,7 @@ class DataOptions(Options):
     Attributes:
         data: uriel, wals, wals-2011, grambank, a CLDF folder or metadata file, a CSV, TSV or xlsx table, a
             NEXUS matrix or a BayesTraits data file.
+        with_: A table whose columns are joined to the data by language, for use as covariates or as traits.
         trait: An ID, name or column. By default word order, or the only trait of a table.
         families: Use only these families or clades. NAME=A+B joins several under one root.
         exclude: Languages or clades to leave out, or creoles.
@@ -52,6 +53,7 @@ class DataOptions(Options):
     heading = "Data and trees"
 
     data: Data = "uriel"
+    with_: Table | None = None
     trait: Texts = EMPTY
     families: Texts = EMPTY
     exclude: Texts = EMPTY

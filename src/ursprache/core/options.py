@@ -28,6 +28,9 @@ class ModelOptions(Options):
         jump: Average over which rates are zero, and report the probability that each change happens at all.
         hidden: The number of hidden rate classes, between which lineages switch.
         known: An ancestor whose state is known, such as Romance=SOV, or Irish,Welsh=VSO. Repeatable.
+        rates_by: Columns of the data or of --with, numeric or categorical, that may change the speed of change.
+        states_by: Such columns, that may favour change towards some states.
+        recent: Those columns hold only for so many years before the present, as writing and large populations do.
         tree_weights: Give each tree equal weight, or its posterior weight given the trait.
     """
 
@@ -44,7 +47,15 @@ class ModelOptions(Options):
     jump: bool = False
     hidden: Annotated[int, number(1)] = 1
     known: Texts = EMPTY
+    rates_by: Texts = EMPTY
+    states_by: Texts = EMPTY
+    recent: Annotated[float | None, number(1, whole=False)] = None
     tree_weights: str = "equal"
+
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        """The columns that the study must have."""
+        return (*self.rates_by, *self.states_by)
 
     def plain_unless_asked(self) -> Self:
         """Return these options with common rates and no contact wherever they leave that open."""

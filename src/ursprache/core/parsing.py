@@ -25,7 +25,7 @@ Group = TypeVar("Group", bound="Options")
 EMPTY: Any = ()
 UNSET: Any = None
 
-INPUT_OPTIONS = ("data", "trees", "glottolog", "rates", "pairs", "compare")
+INPUT_OPTIONS = ("data", "with_", "trees", "glottolog", "rates", "pairs", "compare")
 """The options that may name files to be read. No command writes over those."""
 _JOINERS = {"families": "+", "recode": "|", "known": "|", "ages": "+-"}
 """By option, what joins a list that is the value of a dict: ``{"A": ["x", "y"]}`` is ``A=x|y`` for ``recode``."""
@@ -78,7 +78,7 @@ def introduction(options: type) -> str:
 
 def flag(name: str) -> str:
     """Spell an option as the command line does."""
-    return f"--{name.replace('_', '-')}"
+    return f"--{name.removesuffix('_').replace('_', '-')}"
 
 
 def number(least: float, most: float = math.inf, *, whole: bool = True) -> Parser:

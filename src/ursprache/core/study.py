@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from ursprache.core.covariate import Covariate
 from ursprache.core.forest import TreeSample
 from ursprache.core.languages import Languages
 from ursprache.core.trait import Trait
@@ -55,6 +56,7 @@ class Study:
         fates: Each row's and tip's fate.
         citations: The data and the trees that were used.
         hashes: The SHA-256 of each input, by name.
+        covariates: Other facts about the languages, by the names under which they were asked for.
     """
 
     languages: Languages
@@ -66,6 +68,7 @@ class Study:
     fates: tuple[Fate, ...] = ()
     citations: tuple[Citation, ...] = ()
     hashes: Mapping[str, str] = field(default_factory=dict)
+    covariates: Mapping[str, Covariate] = field(default_factory=dict)
 
     def labelled(self) -> "Study":
         """Return the study with each state called by its label, for a page or a figure."""

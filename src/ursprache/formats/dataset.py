@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ursprache.core.arrays import Floats
 from ursprache.core.errors import UrspracheError, choose
 from ursprache.core.languages import Languages
 from ursprache.core.study import Citation, Fate
@@ -21,12 +22,14 @@ class Column(NamedTuple):
         read: Returns the trait over all the dataset's languages.
         is_remark: Whether it looks like notes or sources, and so is a trait only when asked for by name.
         citations: Its own sources, where the dataset has several.
+        numbers: Returns each language's number, or None if the column is not one of numbers.
     """
 
     name: str
     read: Callable[[], Trait]
     is_remark: bool = False
     citations: tuple[Citation, ...] = ()
+    numbers: Callable[[], Floats | None] = lambda: None
 
 
 @dataclass(frozen=True, eq=False)

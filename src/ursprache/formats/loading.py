@@ -7,6 +7,7 @@ from ursprache.core.errors import UrspracheError, suggest
 from ursprache.formats.cldf.releases import load_glottolog
 from ursprache.formats.cldf.structure import read_structure
 from ursprache.formats.dataset import Dataset
+from ursprache.formats.languages.glottolog import Glottolog
 from ursprache.formats.sources.catalog import DATABASES
 from ursprache.formats.sources.downloads import obtain
 from ursprache.formats.sources.uriel import read_uriel
@@ -38,6 +39,16 @@ def load_dataset(options: DataOptions) -> Dataset:
     if {"Language_ID", "Parameter_ID", "Value"} <= set(grid.header) and path.name == "values.csv":
         return read_structure(path.parent, glottolog, missing)
     return read_table(grid, path.name, glottolog, missing)
+
+
+def load_joined_table(options: DataOptions, glottolog: Glottolog) -> Dataset:
+    """Read ``options.with_``. Its marks for no value are the usual ones, and a workbook must have one such sheet."""
+    if not isinstance(options.with_, str):
+        return read_table(grid_from_frame(options.with_), "the joined table", glottolog)
+    path = Path(options.with_).expanduser()
+    if not path.is_file():
+        raise UrspracheError(f"--with {options.with_!r} is no file. It takes a CSV, TSV or xlsx table.")
+    return read_table(read_grid(path, None), path.name, glottolog)
 
 
 def no_such_file(given: str, option: str, names: list[str]) -> UrspracheError:

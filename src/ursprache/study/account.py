@@ -129,7 +129,9 @@ def _count_states(trait: Trait) -> str:
     is_certain = trait.allowed.sum(axis=1) == 1
     counts = trait.allowed[is_certain].sum(axis=0).tolist()
     parts = [f"{label} ({count:,})" for label, count in zip(trait.labels_with_codes, counts, strict=True)]
-    if ambiguous := int((trait.has_value & ~is_certain).sum()):
+    if mixed := int(trait.uses_several.sum()):
+        parts.append(f"several, in known shares ({mixed:,})")
+    if ambiguous := int((trait.has_value & ~is_certain).sum()) - mixed:
         parts.append(f"one of several ({ambiguous:,})")
     return f"States of {trait.id}: {'; '.join(parts)}."
 

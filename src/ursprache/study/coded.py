@@ -39,4 +39,7 @@ def coded_only(study: Study) -> Study:
     )
     rows = np.flatnonzero(is_coded)
     traits = tuple(trait.take(rows) for trait in study.traits)
-    return replace(study, languages=study.languages.take(rows), traits=traits, trees=left)
+    covariates = {name: covariate.take(rows) for name, covariate in study.covariates.items()}
+    return replace(
+        study, languages=study.languages.take(rows), traits=traits, trees=left, covariates=covariates
+    )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ursprache.core.arrays import Bools
+from ursprache.core.arrays import Bools, Floats
 from ursprache.core.data_options import DataOptions
 from ursprache.core.errors import UrspracheError, suggest
 from ursprache.core.limits import MAX_STATES
@@ -60,7 +60,8 @@ def recode(traits: Sequence[Trait], options: DataOptions) -> tuple[Trait, ...]:
 def keep_states(trait: Trait, states: Sequence[str]) -> Trait:
     """Keep the given states. A language that has none of them is left without a value."""
     into = np.array([[old == new for new in states] for old in trait.states], dtype=bool)
-    return _with(trait, states, trait.allowed @ into.reshape(-1, len(states)))
+    into = into.reshape(-1, len(states))
+    return _with(trait, states, trait.allowed @ into, trait.weights @ into if len(trait.weights) else None)
 
 
 def main_states(trait: Trait, count: int = 2) -> Trait:
@@ -69,13 +70,15 @@ def main_states(trait: Trait, count: int = 2) -> Trait:
     return keep_states(trait, [trait.states[index] for index in sorted(largest)]) if trait.states else trait
 
 
-def _with(trait: Trait, states: Sequence[str], allowed: Bools) -> Trait:
+def _with(trait: Trait, states: Sequence[str], allowed: Bools, weights: Floats | None) -> Trait:
     """Give a trait new states. Languages that had no value, or are left with no state, have no value."""
     if len(states) > MAX_STATES:
         raise UrspracheError(f"{trait.id} would have {len(states)} states, and the limit is {MAX_STATES}.")
     blank = ~trait.has_value | ~allowed.any(axis=1)
     meanings = {state: meaning for state, meaning in trait.meanings.items() if state in states}
-    return replace(trait, states=tuple(states), meanings=meanings, allowed=allowed | blank[:, None])
+    return replace(trait, states=tuple(states), meanings=meanings).with_values(
+        allowed | blank[:, None], weights
+    )
 
 
 def _for_trait(text: str, trait: Trait) -> str:
@@ -133,11 +136,13 @@ def _apply(trait: Trait, rules: Mapping[frozenset[str], str]) -> Trait:
         dict.fromkeys((*singles, *(new for news in (*new_of.values(), *joint.values()) for new in news)))
     )
     into = np.array([[state in news for state in states] for news in new_of.values()], dtype=bool)
-    allowed = trait.allowed @ into
+    allowed, weights = trait.allowed @ into, trait.shares * trait.is_weighted[:, None]
+    # A share of a state that becomes either of two cannot be split, and the language keeps only its set of states.
+    weights = (weights @ into) * (weights @ (into.sum(axis=1) > 1) == 0)[:, None]
     for olds, news in joint.items():
         rows = (trait.allowed == [state in olds for state in new_of]).all(axis=1)
-        allowed[rows] = [state in news for state in states]
-    return _with(replace(trait, meanings=meanings), states, allowed)
+        allowed[rows], weights[rows] = [state in news for state in states], 0
+    return _with(replace(trait, meanings=meanings), states, allowed, weights)
 
 
 def _resolve_ambiguity(trait: Trait, meaning: str) -> Trait:
@@ -145,11 +150,11 @@ def _resolve_ambiguity(trait: Trait, meaning: str) -> Trait:
     several = trait.has_value & (trait.allowed.sum(axis=1) > 1)
     single = trait.allowed & ~several[:, None]
     if meaning == "missing":
-        return _with(trait, trait.states, single)
+        return _with(trait, trait.states, single, None)
     sets = np.unique(trait.allowed[several], axis=0)[::-1]
     names = ["/".join(np.array(trait.states)[members]) for members in sets]
     labels = ["/".join(np.array(trait.labels)[members]) for members in sets]
     meanings = {name: label for name, label in zip(names, labels, strict=True) if name != label}
     in_set = (trait.allowed[:, None] == sets).all(axis=2)
     trait = replace(trait, meanings={**trait.meanings, **meanings})
-    return _with(trait, [*trait.states, *names], np.column_stack([single, in_set]))
+    return _with(trait, [*trait.states, *names], np.column_stack([single, in_set]), None)

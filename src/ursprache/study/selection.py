@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
 
 import numpy as np
 
@@ -91,7 +90,7 @@ def select(
         raise UrspracheError(
             f"No language of {dataset.name} is left that has a value and is among those chosen."
         )
-    today = [replace(trait, allowed=trait.allowed | languages.is_proto[:, None]) for trait in traits]
+    today = [trait.without(languages.is_proto) for trait in traits]
     by_distances = set(map(str.lower, options.trees)).intersection(METHODS) - {"dated"}
     return Selection(
         dataset,
@@ -146,12 +145,7 @@ def values_per_language(traits: Sequence[Trait], size: int) -> Ints:
 
 def _spelled(traits: Sequence[Trait]) -> list[str]:
     """Spell each language's value as a table would, such as ``SOV|SVO``. Those of two traits are joined by ``+``."""
-    columns = []
-    for trait in traits:
-        labels = trait.labels
-        columns.append(
-            ["?" if all(row) else "|".join(compress(labels, row)) for row in trait.allowed.tolist()]
-        )
+    columns = [np.where(trait.has_value, trait.spelled(trait.labels), "?").tolist() for trait in traits]
     return ["+".join(cells) if set(cells) != {"?"} else "" for cells in zip(*columns, strict=True)]
 
 

@@ -105,9 +105,13 @@ def test_languages_may_be_in_the_columns():
     assert values(dataset, "T1") == values(dataset, "tone") == TONES | {"Unheard-of": "?"}
 
 
-def test_probabilities_get_a_message_and_binary_traits_do_not():
-    with refused(r"probabilities of erg, acc.* write erg\|acc"):
-        table(",erg,acc\nA,1,0\nB,0.3,0.7\n")
+def test_probabilities_are_one_trait_and_binary_traits_are_not():
+    trait = table(",erg,acc,size\nA,1,0,12\nB,0.3,0.7,40\nC,NA,NA,9\nD,0.5,0.5,1\n").trait("state")
+    assert trait.spelled(trait.states) == ["erg", "erg (p = 0.3)|acc (p = 0.7)", "erg|acc", "erg|acc"]
+    assert trait.has_value.tolist() == [True, True, False, False]
+    assert not trait.uses_several.any()
+    with refused("line 3, the probabilities of erg, acc do not sum to 1"):
+        table(",erg,acc\nA,1,0\nB,0.3,0.8\nC,0.1,0.9\nD,0,1\nE,1,\n")
     assert table(",erg,acc\nA,1,0\nB,0,1\n").trait_ids == ["erg", "acc"]
 
 

@@ -1,7 +1,6 @@
 """What a correlation says."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -143,7 +142,7 @@ def _type_table(test: Test) -> Table:
 def _map(test: Test) -> Block:
     """Map the languages that have both values."""
     languages, trait = test.study.languages, test.dependent.trait
-    complete = replace(trait, allowed=trait.allowed | (trait.allowed.sum(axis=1) > 1)[:, None])
+    complete = trait.without(trait.allowed.sum(axis=1) > 1)
     return _figure("map", languages, complete) if len(placed_rows(languages, complete)) else ""
 
 

@@ -17,13 +17,13 @@ from ursprache.core.errors import choose
 from ursprache.core.files import atomic_file
 from ursprache.core.limits import MAX_TREES
 from ursprache.core.study import Study
-from ursprache.formats.loading import load_dataset
 from ursprache.formats.trees.reader import FORMATS, read_trees
 from ursprache.formats.trees.writer import newick, nexus, tip_labels
 from ursprache.phylogeny.subtrees import without_single_children
 from ursprache.runs.destination import check_file, writing_to
 from ursprache.runs.folder import text_writer
 from ursprache.study.attach import attach_trees
+from ursprache.study.prepare import load_dataset
 from ursprache.study.selection import select
 
 

@@ -1,15 +1,16 @@
 """CLDF StructureDatasets, such as WALS and Grambank."""
 
-import functools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ursprache.core.arrays import Ints
+from ursprache.core.arrays import Floats, Ints
 from ursprache.core.errors import UrspracheError
 from ursprache.core.trait import Trait
 from ursprache.formats.cldf.reader import FILES, Cldf, open_cldf
@@ -19,6 +20,7 @@ from ursprache.formats.languages.glottolog import Glottolog
 from ursprache.formats.languages.placing import Record, identify, namesake_notes, place
 from ursprache.formats.sources.catalog import DATABASES
 from ursprache.formats.tables.cells import trait_from_cells
+from ursprache.formats.tables.numbers import numbers_from_cells
 from ursprache.formats.text import digest, tidy
 
 if TYPE_CHECKING:
@@ -29,13 +31,14 @@ if TYPE_CHECKING:
 Codes = Mapping[str, tuple[str, str]]
 # A row's Code_ID and Value.
 Pair = tuple[str, str]
+_FREQUENCY = re.compile(r" *(\d+\.?\d*|\.\d+) *%? *")
 
 
 def read_structure(path: Path, glottolog: Glottolog, missing: Collection[str], name: str = "") -> Dataset:
     """Read a dataset. States are the names of its codes, or without codes the values themselves."""
     cldf = open_cldf(path, "ValueTable")
     table = cldf.table("ValueTable")
-    values = table.frame("languageReference", "parameterReference", "codeReference", "value")
+    values = table.frame("languageReference", "parameterReference", "codeReference", "value", "Frequency")
     language, labels = _references(values["languageReference"])
     parameter, keys = _references(values["parameterReference"])
     pairs = values[["codeReference", "value"]].to_numpy()
@@ -48,15 +51,34 @@ def read_structure(path: Path, glottolog: Glottolog, missing: Collection[str], n
     records = given if is_database else identify(given, glottolog)
     row_of = {record.label: row for row, record in enumerate(records)}
     rows = np.array([row_of.get(label, -1) for label in labels], dtype=int)[language]
-    codes = _codes(cldf)
+    codes, has_frequencies = _codes(cldf), values["Frequency"].any()
 
-    def read(key: str, title: str) -> Trait:
-        entries = np.flatnonzero(parameter == keys.index(key))
+    def interpret(key: str, entries: Ints) -> tuple[dict[str, list[int]], list[str], Counter[str]]:
         rows_of = defaultdict(list)
         for row, code, value in zip(rows[entries].tolist(), *pairs[entries].T.tolist(), strict=True):
             rows_of[code, value].append(row)
-        cells, declared, nulls = _interpret(key, rows_of, table, codes[key], missing)
+        return _interpret(key, rows_of, table, codes[key], missing)
+
+    def read_numbers(key: str) -> Floats | None:
+        cells, declared, _ = interpret(key, np.flatnonzero(parameter == keys.index(key)))
+        return None if declared else numbers_from_cells(key, cells, len(records), missing)
+
+    def with_frequencies(trait: Trait, entries: Ints) -> Trait:
+        """Give their shares to the languages whose every state has a frequency, as in APiCS."""
+        weights, frequencies = np.zeros(trait.allowed.shape), values["Frequency"].to_numpy()[entries]
+        for text in filter(_FREQUENCY.fullmatch, set(frequencies)):
+            for state, some in interpret(trait.id, entries[frequencies == text])[0].items():
+                if state in trait.states:
+                    weights[some, trait.states.index(state)] += float(text.strip("% "))
+        is_whole = ((weights > 0) == trait.allowed).all(axis=1, keepdims=True)
+        return trait.with_values(trait.allowed, weights * is_whole)
+
+    def read(key: str, title: str) -> Trait:
+        entries = np.flatnonzero(parameter == keys.index(key))
+        cells, declared, nulls = interpret(key, entries)
         trait = trait_from_cells(key, title, cells, len(records), missing, declared)
+        if has_frequencies:
+            trait = with_frequencies(trait, entries)
         meanings = _meanings(trait, codes[key])
         return replace(trait, meanings=meanings, missing=dict(nulls + Counter(trait.missing)))
 
@@ -66,7 +88,10 @@ def read_structure(path: Path, glottolog: Glottolog, missing: Collection[str], n
     return Dataset(
         name,
         place(records, glottolog),
-        {key: Column(title, functools.partial(read, key, title)) for key, title in titles.items()},
+        {
+            key: Column(title, partial(read, key, title), numbers=partial(read_numbers, key))
+            for key, title in titles.items()
+        },
         glottolog,
         tuple(record.groups for record in records),
         is_database=is_database,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.limits import MAX_STATES
 from ursprache.core.trait import Trait
 from ursprache.core.words import listing
+from ursprache.formats.tables.shares import read_shares
 
 WORD_ORDERS = ("SOV", "SVO", "VSO", "VOS", "OVS", "OSV")
 MISSING = frozenset({
@@ -36,12 +38,15 @@ def trait_from_cells(
 ) -> Trait:
     """Read the values of ``size`` languages from the numbers of those that have each cell.
 
-    ``A|B`` is either state, and so are two cells of one language that disagree. Spellings that differ only in
+    ``A|B`` is either state, and so are two cells of one language that disagree. ``A 70%|B 30%`` is both.
+    Spellings that differ only in
     case or a final full stop are one state, named by the commonest. The ``declared`` states come first,
     whether or not any language has them, and are taken exactly as they are. ``missing`` replaces the usual
     marks for no value.
     """
     parts = {cell: [cell] if cell in declared else _alternatives(cell) for cell in rows_of}
+    shares = read_shares(key, [cell for cell in rows_of if cell not in declared])
+    parts |= {cell: [_spelling(state) for state, _ in pairs] for cell, pairs in shares.items()}
     spellings: Counter[str] = Counter()
     for cell, rows in rows_of.items():
         spellings.update(dict.fromkeys(parts[cell], len(rows)))
@@ -59,10 +64,13 @@ def trait_from_cells(
             "A trait must be categorical: group its values into a few classes."
         )
     allowed, marks = np.zeros((size, len(states)), dtype=bool), {}
+    weights = np.zeros((size if shares else 0, len(states)))
     for cell, rows in rows_of.items():
         meant = [part if part in declared else names.get(_key(part)) for part in parts[cell] if part]
         if meant and None not in meant:
             allowed[np.ix_(rows, [states.index(state) for state in meant])] = True
+            for state, (_, share) in zip(meant, shares.get(cell, ()), strict=False):
+                weights[rows, states.index(state)] += share
         else:
             marks[cell] = len(rows)
     is_blank = ~allowed.any(axis=1, keepdims=True)
@@ -70,7 +78,30 @@ def trait_from_cells(
     if "NA" in states and "NA" not in declared and not missing:
         remarks = (f"NA is a state of {key}, since AN is one. --missing NA makes it no value.",)
     coded = int((~is_blank).sum())
-    return Trait(key, name, states, allowed | is_blank, missing=marks, remarks=remarks, coded=coded)
+    trait = Trait(key, name, states, allowed | is_blank, missing=marks, remarks=remarks, coded=coded)
+    if not shares:
+        return trait
+    # Where another cell of the language has no shares, it has either state.
+    is_whole = np.ones(size, dtype=bool)
+    for cell in rows_of.keys() - shares.keys() - marks.keys():
+        is_whole[rows_of[cell]] = False
+    return trait.with_values(trait.allowed, weights * is_whole[:, None])
+
+
+def trait_from_probabilities(
+    key: str, rows_of: Mapping[str, Sequence[int]], size: int, states: tuple[str, ...]
+) -> Trait:
+    """Read cells that list the probability of each state. A language with several cells has their mean."""
+    if len(states) > MAX_STATES:
+        raise UrspracheError(f"{key} has {len(states):,} states, and the limit is {MAX_STATES}.")
+    weights, marks = np.zeros((size, len(states))), dict[str, int]()
+    for cell, rows in rows_of.items():
+        if cell:
+            weights[rows] += np.array(cell.split(), float)
+        else:
+            marks[cell] = len(rows)
+    trait = Trait(key, key, states, np.ones(weights.shape, bool), missing=marks, are_probabilities=True)
+    return replace(trait.with_values(trait.allowed, weights), coded=int(weights.any(axis=1).sum()))
 
 
 def _usual_marks(key: str, spellings: Collection[str]) -> set[str]:

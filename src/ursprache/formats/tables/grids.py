@@ -34,6 +34,7 @@ class Grid(NamedTuple):
         names: The full name of each column whose title is an ID.
         missing: The marks for no value, if the format has its own.
         notes: Sentences on how the file was read.
+        states: For a column whose cells list the probability of each state, those states.
     """
 
     header: list[str]
@@ -44,6 +45,7 @@ class Grid(NamedTuple):
     names: Mapping[str, str] = {}
     missing: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    states: Mapping[str, tuple[str, ...]] = {}
 
     @property
     def rows(self) -> list[list[str]]:

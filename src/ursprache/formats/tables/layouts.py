@@ -5,8 +5,10 @@ import re
 from ursprache.core.errors import UrspracheError
 from ursprache.core.words import fold, listing
 from ursprache.formats.languages.glottolog import Glottolog
+from ursprache.formats.tables.cells import MISSING
 from ursprache.formats.tables.grids import Grid
 from ursprache.formats.tables.roles import REMARKS, ROLES, settle_roles
+from ursprache.formats.tables.shares import TOLERANCE
 
 # Stands between the values of a language that has several rows for a feature. No tidy cell holds it.
 NEXT_VALUE = "\n"
@@ -16,11 +18,11 @@ _FEATURE_TITLES = (
     *("parametername", "featurename", "name"),
 )
 _OF_LANGUAGES = frozenset(title for titles in ROLES.values() for title in titles) - {"id"}
-_SHARE = re.compile(r"[01]|[01]?\.\d+")
+_PROBABILITY = re.compile(r"|[01]|0?\.\d+|1\.0*|\d(\.\d+)?[eE]-\d+")
 
 
 def one_row_per_language(grid: Grid, name: str, glottolog: Glottolog) -> Grid:
-    """Reshape a long table, or one whose languages are in the columns. Leave any other as it is."""
+    """Reshape a long table, one whose languages are in the columns, or one with a column for each state."""
     titles = list(map(fold, grid.header))
     about_features = [titles.index(title) for title in _FEATURE_TITLES if title in titles]
     feature = next((at for at in about_features if titles[at] not in ("id", "name")), None)
@@ -31,8 +33,7 @@ def one_row_per_language(grid: Grid, name: str, glottolog: Glottolog) -> Grid:
         labels = [cells[0] for cells in grid.rows]
         if 2 * sum(map(glottolog.knows, labels)) < len(labels):
             return _transposed(grid, name, others, about_features or [0])
-    _refuse_probabilities(grid, name, others)
-    return grid
+    return grid if grid.roles else _with_probabilities(grid, others)
 
 
 def _widened(grid: Grid, name: str, feature: int, about_features: list[int], value: int) -> Grid:
@@ -77,15 +78,39 @@ def _transposed(grid: Grid, name: str, languages: list[int], about_features: lis
     )
 
 
-def _refuse_probabilities(grid: Grid, name: str, columns: list[int]) -> None:
-    """Refuse a table with a column for each state, whose rows sum to 1 and hold some fraction."""
-    rows = [[cells[at].replace(",", ".") for at in columns] for cells in grid.rows]
-    are_shares = all(
-        all(map(_SHARE.fullmatch, row)) and abs(sum(map(float, row)) - 1) <= 0.02 for row in rows
+def _with_probabilities(grid: Grid, columns: list[int]) -> Grid:
+    """Put one column in place of those of all states, if their rows are empty or sum to 1, and some hold fractions.
+
+    Other columns, of words or of larger numbers, may stand beside them.
+    """
+    rows = [
+        ["" if cell.casefold() in MISSING else cell.replace(",", ".") for cell in cells]
+        for cells in grid.rows
+    ]
+    columns = [at for at in columns if all(_PROBABILITY.fullmatch(row[at]) for row in rows)]
+    columns = [at for at in columns if any(row[at] for row in rows)]
+    numbers = [[float(row[at] or 0) for at in columns] for row in rows]
+    filled = [row for row in numbers if any(row)]
+    if len(columns) < 2 or all(max(row) == 1 for row in filled):
+        return grid
+    wrong = [
+        line
+        for (line, _), row in zip(grid.lines, numbers, strict=True)
+        if any(row) and abs(sum(row) - 1) > TOLERANCE
+    ]
+    if 4 * len(wrong) > len(filled):
+        return grid
+    states = tuple(grid.header[at] for at in columns)
+    if wrong:
+        raise UrspracheError(f"On line {wrong[0]}, the probabilities of {listing(states)} do not sum to 1.")
+    kept = [at for at in range(len(grid.header)) if at not in columns]
+    title = "state" if "state" not in grid.header else "/".join(states)
+    lines = [
+        (line, [*(cells[at] for at in kept), " ".join(map(str, row)) if any(row) else ""])
+        for (line, cells), row in zip(grid.lines, numbers, strict=True)
+    ]
+    note = (
+        f"The columns {listing(states)} were read as the probabilities of the states of one trait, {title!r}."
     )
-    if are_shares and len(columns) > 1 and any(max(map(float, row)) < 1 for row in rows):
-        states = [grid.header[at] for at in columns]
-        raise UrspracheError(
-            f"{name} seems to give each language's probabilities of {listing(states)}, which cannot be used. "
-            f"Put the states in one column, and write {'|'.join(states[:2])} for a language that has either."
-        )
+    header = [*(grid.header[at] for at in kept), title]
+    return grid._replace(header=header, lines=lines, states={title: states}, notes=(*grid.notes, note))

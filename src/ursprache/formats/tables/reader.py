@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from ursprache.core.arrays import Floats
 from ursprache.core.errors import UrspracheError
 from ursprache.core.study import Fate
 from ursprache.core.trait import Trait
@@ -13,9 +14,10 @@ from ursprache.core.words import counted, fold, listing
 from ursprache.formats.dataset import Column, Dataset
 from ursprache.formats.languages.glottolog import Glottolog
 from ursprache.formats.languages.placing import Record, identify, means_no_family, namesake_notes, place
-from ursprache.formats.tables.cells import MISSING, trait_from_cells
+from ursprache.formats.tables.cells import MISSING, trait_from_cells, trait_from_probabilities
 from ursprache.formats.tables.grids import Grid
 from ursprache.formats.tables.layouts import NEXT_VALUE, one_row_per_language
+from ursprache.formats.tables.numbers import numbers_from_cells
 from ursprache.formats.tables.records import is_known, read_records, with_family
 from ursprache.formats.tables.roles import NAMING_ROLES, PLACES, REMARKS, settle_roles
 
@@ -50,17 +52,27 @@ def read_table(grid: Grid, name: str, glottolog: Glottolog, missing: Collection[
         names = listing(dict.fromkeys(repeats))
         notes.append(f"Merged {counted(len(repeats), 'row')} with another of the same language: {names}.")
 
-    def read(key: str, title: str, position: int) -> Trait:
+    def rows_by_cell(position: int) -> dict[str, list[int]]:
         rows_of = defaultdict(list)
         for row, (_, cells) in zip(rows, lines, strict=True):
             for cell in cells[position].split(NEXT_VALUE):
                 rows_of[cell].append(row)
-        return trait_from_cells(key, title, rows_of, len(merged), (*grid.missing, *missing))
+        return rows_of
+
+    def read(key: str, title: str, position: int) -> Trait:
+        if key in grid.states:
+            return trait_from_probabilities(key, rows_by_cell(position), len(merged), grid.states[key])
+        return trait_from_cells(key, title, rows_by_cell(position), len(merged), (*grid.missing, *missing))
+
+    def read_numbers(key: str, position: int) -> Floats | None:
+        return numbers_from_cells(key, rows_by_cell(position), len(merged), (*grid.missing, *missing))
 
     columns = {}
     for key, position, is_remark in _trait_columns(grid._replace(lines=lines), roles):
-        title = grid.names.get(key) or key
-        columns[key] = Column(title, functools.partial(read, key, title, position), is_remark=is_remark)
+        title, numbers = grid.names.get(key) or key, functools.partial(read_numbers, key, position)
+        columns[key] = Column(
+            title, functools.partial(read, key, title, position), is_remark, numbers=numbers
+        )
     position, *_ = naming.values()
     return Dataset(
         name,

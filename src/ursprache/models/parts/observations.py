@@ -3,6 +3,9 @@
 Each row is a vector over states: the probability of what was observed at a node, given its state. Row 0 is all
 ones, and stands for no evidence. Language ``l`` has row ``l + 1``, and known ancestors have the rows after those.
 Later parts may map ``evidence`` to another, and the gradient in ``observed`` then tells what languages would show.
+
+A language that uses several states has its shares as its evidence: given that its lineage is in state ``k``, its
+shares ``s`` are taken to be Dirichlet with 2 for ``k`` and 1 for the rest, and that density is proportional to ``sₖ``.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ursprache.core.arrays import Bools, Ints
+from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import Clade, find_clade, locate_clades
 from ursprache.core.errors import UrspracheError
 from ursprache.core.options import ModelOptions
@@ -56,7 +59,7 @@ class Observations(Part):
 
     def connect(self, space: Workspace, unknowns: Unknowns, model: Model) -> None:
         table, _ = self._table(space)
-        rows = np.maximum(table, _FLOOR) if space.for_questions else table.astype(float)
+        rows = np.maximum(table, _FLOOR) if space.for_questions else table
         space.inputs["observed"] = space.inputs["evidence"] = space.vectors(rows, varies=space.for_questions)
 
     def rows_of_nodes(self, space: Workspace) -> Iterator[Ints]:
@@ -69,19 +72,19 @@ class Observations(Part):
             rows[list(known_rows)] = list(known_rows.values())
             yield rows
 
-    def _table(self, space: Workspace) -> tuple[Bools, list[dict[int, int]]]:
-        """Return the states that each row allows and, for each forest, the row at the node of each known ancestor."""
+    def _table(self, space: Workspace) -> tuple[Floats, list[dict[int, int]]]:
+        """Return the rows of evidence and, for each forest, the row at the node of each known ancestor."""
 
-        def tabulate() -> tuple[Bools, list[dict[int, int]]]:
-            trees, allowed = space.study.trees, modelled_trait(space.study).allowed
-            table, by_forest = [np.ones(allowed.shape[1], bool), *allowed], []
+        def tabulate() -> tuple[Floats, list[dict[int, int]]]:
+            trees, evidence = space.study.trees, modelled_trait(space.study).evidence
+            table, by_forest = [np.ones(evidence.shape[1]), *evidence], []
             added: dict[bytes, int] = {}
             located = locate_clades([known.clade for known in self.known], trees)
             for forest, nodes in zip(trees.forests, located, strict=True):
                 rows: dict[int, int] = {}
                 for node, known in zip(nodes.tolist(), self.known, strict=True):
                     before = table[rows.get(node, forest.language[node] + 1)]
-                    both = before & np.isin(np.arange(len(before)), known.states)
+                    both = before * np.isin(np.arange(len(before)), known.states)
                     rows[node] = added.setdefault(both.tobytes(), len(table))
                     if rows[node] == len(table):
                         table.append(both)
