@@ -127,6 +127,12 @@ def test_glottocodes_name_clades_and_glottolog_names_their_branches():
     assert any(branch.endswith("Germanic") for branch in about["branches"])
 
 
+def test_an_isolate_has_no_ancestor():
+    data = {"language": ["Basque", "Finnish", "Hungarian"], "t": ["x", "y", "x"]}
+    with refused("Basque is a single language"):
+        ursprache.reconstruct("Uralic", "Basque", data=data, num_trees=1)
+
+
 def test_an_interrupted_run_resumes_and_a_finished_one_is_found(family, result, monkeypatch):
     names, options = list(result.summary["ancestors"]), family | {"out": "run", "workers": 1, "report": False}
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ursprache.core.arrays import Bools, Ints
-from ursprache.core.clades import Clade, are_exclusive, clade_called, find_clade, locate_clades
+from ursprache.core.clades import USUAL_NAMES, Clade, are_exclusive, clade_called, find_clade, locate_clades
 from ursprache.core.errors import UrspracheError
 from ursprache.core.forest import Forest, path_sums
 from ursprache.core.study import Study
@@ -42,6 +42,11 @@ def find_ancestors(names: Sequence[str], study: Study, dataset: Dataset) -> list
     """Find each name in the trees, or raise an error that says why it is not there."""
     clades = [_find(name, study, dataset) for name in names]
     forests, nodes = study.trees.forests[:_MEASURED_FORESTS], locate_clades(clades, study.trees)
+    for clade, row in zip(clades, forests[0].language[nodes[0]], strict=True):
+        if row >= 0 and len(clade.rows) == 1 and not study.languages.is_proto[row]:
+            raise UrspracheError(
+                f"{clade.name} is a single language here, and the trees have no ancestor of it."
+            )
     below, above, support = np.zeros((len(names), len(study.languages))), np.zeros((len(names),) * 2), []
     for forest, row in zip(forests, nodes, strict=False):
         support.append(are_exclusive(clades, forest, row))
@@ -84,7 +89,8 @@ def _find(name: str, study: Study, dataset: Dataset) -> Clade:
 def _title(name: str, clade: Clade) -> str:
     if "," in name and fold(name) == fold(clade.name):
         return f"The ancestor of {listing(clade.name.split(', '), 3)}"
-    return clade.name if fold(clade.name).startswith("proto") else f"Proto-{clade.name}"
+    title = name if fold(name).removeprefix("proto") in USUAL_NAMES else clade.name
+    return title if fold(title).startswith("proto") else f"Proto-{title}"
 
 
 def _below(forest: Forest, node: int) -> Bools:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ursprache.commands.reconstruct.result import Profiles
 from ursprache.commands.reconstruct.words import statement
+from ursprache.core.words import fold
 
 BANDS = {"Almost certain": 0.95, "Likely": 0.8, "Leaning": 0.6, "Open": 0.0}
 """The least probability of each degree of confidence."""
@@ -68,12 +69,16 @@ class Answer:
     def statement(self) -> str:
         """The likeliest state in words, with the trait's ID."""
         words = statement(self.name, self.meanings[self.best])
-        return words if self.name.startswith(self.trait) else f"{words} ({self.trait})"
+        return words if self._has_id else f"{words} ({self.trait})"
 
     @property
     def label(self) -> str:
         """The trait's ID and its name."""
-        return self.name if self.name.startswith(self.trait) else f"{self.trait} {self.name}"
+        return self.name if self._has_id else f"{self.trait} {self.name}"
+
+    @property
+    def _has_id(self) -> bool:
+        return fold(self.name).startswith(fold(self.trait))
 
     def meaning(self, state: str) -> str:
         """Name a state that is given by its code."""

@@ -110,7 +110,10 @@ def heat_map(titles: Mapping[str, str], answers: Answers) -> list[Block]:
     def cell(answer: Answer) -> str:
         if answer.group == UNATTESTED:
             return by_view(brief="no data", page="–")
-        return shaded(answer.meanings, answer.meanings[answer.best], answer.probability, confidence(answer))
+        shade = shaded(answer.meanings, answer.meanings[answer.best], answer.probability, confidence(answer))
+        # A single column leaves the terminal room for the rival states.
+        has_room = len(answers) == 1 or (len(traits) == 1 and len(answers) > _BRIEF_COLUMNS)
+        return by_view(brief=_verdict(answer) if has_room else shade, page=shade)
 
     traits = list(next(iter(answers.values())).values())
     columns: Cells
