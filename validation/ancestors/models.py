@@ -9,7 +9,10 @@ from functools import cache, partial
 import numpy as np
 
 from ursprache.analysis.past.ancestors import ancestor_states
+from ursprache.analysis.past.ancestry import Ancestry
 from ursprache.analysis.past.reconstruction import Reconstructor
+from ursprache.commands.fit.model import fit_model
+from ursprache.commands.fit.options import FitCommand
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import locate_clades
 from ursprache.core.forest import Forest
@@ -17,6 +20,7 @@ from ursprache.core.jit import jit
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.trait import Trait
 from ursprache.models.choices import build_model
+from ursprache.models.parts.ancestors import Ancestors
 from ursprache.models.tendency.model import Tendency
 from ursprache.paper import recipe
 from ursprache.runs.fitting import sample
@@ -69,10 +73,20 @@ def _sankoff(parent: Ints, cost: Floats) -> Floats:
 
 
 def chain(options: ModelOptions, task: Task, trait: Trait) -> Floats:
-    """Fit a Markov chain, as ``fit`` does."""
+    """Fit a Markov chain, as ``fit --ancestors chain`` does."""
     study = replace(task.study, traits=(trait,))
     posterior = sample(build_model(options, study), study, RunOptions(draws=CHAIN_DRAWS), Workers())
     return ancestor_states(posterior, task.ancestors).to_numpy()
+
+
+def fit(task: Task, trait: Trait) -> Floats:
+    """Give what ``fit`` reports by default. Its chain is sampled only if the ancestors come from that."""
+    study = replace(task.study, traits=(trait,))
+    model = fit_model(FitCommand(), study)
+    part = Ancestors.of(model)
+    if part.tendency:
+        return _reconstructor(part.tendency, task)(trait, part.seed).probabilities
+    return Ancestry(sample(model, study, RunOptions(draws=CHAIN_DRAWS), Workers()))(task.ancestors)
 
 
 def tendency(model: Tendency, task: Task, trait: Trait) -> Floats:
@@ -94,7 +108,8 @@ MODELS = {
     "counting": counting,
     "parsimony": parsimony,
     "2014": partial(chain, replace(recipe.MODEL, root="stationary")),
-    "fit": partial(chain, ModelOptions()),
+    "fit": fit,
+    "chain": partial(chain, ModelOptions()),
     "no-trend": partial(tendency, _without(trend=1e-3)),
     "no-fading": partial(tendency, _without(fading=1e6)),
     "no-area": partial(tendency, _without(area=1e-3)),

@@ -85,11 +85,15 @@ def family_rate_table(result: FittedModel) -> pd.DataFrame:
 
 
 def lifetime_table(result: FittedModel) -> pd.DataFrame:
-    """How long each state lasts on average: state, median, low, high, and the probability of being most_stable."""
+    """How long each state lasts on average: state, median, low, high, and the probability of being most_stable.
+
+    A state that no language has is not in the running for that.
+    """
     leaving = result.rate_draws().sum(axis=2)
     with np.errstate(divide="ignore"):
         lifetimes = interval(time_scale(result.study) / leaving, "median")
-    return pd.DataFrame({"state": result.states, **lifetimes, "most_stable": share_largest(-leaving)})
+    most_stable = share_largest(np.where(result.is_compared, -leaving, -np.inf))
+    return pd.DataFrame({"state": result.states, **lifetimes, "most_stable": most_stable})
 
 
 def preference(result: FittedModel, change: Sequence[str], rival: Sequence[str]) -> dict[str, float]:
@@ -106,16 +110,26 @@ def preference(result: FittedModel, change: Sequence[str], rival: Sequence[str])
 
 
 def direction_table(result: FittedModel) -> pd.DataFrame:
-    """Each state's fastest change against two rivals: its second fastest, and the change back if that is slower."""
-    index, means, rows = result.model[Rates].index, result.rate_draws().mean(axis=0), []
-    for source in np.flatnonzero((index >= 0).any(axis=1)):
-        fastest, *slower = sorted(np.flatnonzero(index[source] >= 0), key=lambda to: -means[source, to])
-        rivals = [(source, target) for target in slower[:1]]
-        if means[source, fastest] > means[fastest, source]:
-            rivals.append((fastest, source))
+    """Each state's fastest change against two rivals: its second fastest, and the change back if that is slower.
+
+    Of two changes, the faster is the one that is faster in most draws. States that no language has are left out.
+    """
+    index, rates, rows = result.model[Rates].index, result.rate_draws(), []
+    is_free, means = (index >= 0) & np.outer(result.is_compared, result.is_compared), rates.mean(axis=0)
+
+    def is_faster(change: tuple[int, int], rival: tuple[int, int]) -> bool:
+        return bool(share_above(rates[:, *change], rates[:, *rival]) > 0.5)
+
+    for source in np.flatnonzero(is_free.any(axis=1)).tolist():
+        changes = [(source, target) for target in np.flatnonzero(is_free[source]).tolist()]
+        fastest, *rivals = sorted(changes, key=lambda change: -means[change])[:2]
+        if rivals and is_faster(rivals[0], fastest):
+            fastest, rivals = rivals[0], [fastest]
+        if is_faster(fastest, back := (fastest[1], source)):
+            rivals.append(back)
         for rival in rivals:
-            if index[source, fastest] != index[rival]:
-                names = [result.states[number] for number in (source, fastest, *rival)]
+            if index[fastest] != index[rival]:
+                names = [result.states[number] for number in (*fastest, *rival)]
                 rows.append([*names, *preference(result, names[:2], names[2:]).values()])
     columns = ["source", "target", "rival_source", "rival_target", "probability", "ratio", "low", "high"]
     return pd.DataFrame(rows, columns=columns)

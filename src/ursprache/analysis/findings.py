@@ -16,14 +16,13 @@ from ursprache.analysis.checks.prediction import Prediction, predict
 from ursprache.analysis.checks.predictive import check_model
 from ursprache.analysis.fitted import FittedModel
 from ursprache.analysis.intervals import interval
-from ursprache.analysis.past import ancestors
+from ursprache.analysis.past import ancestors, summary_tree
 from ursprache.analysis.past.ancestor_evidence import ancestor_evidence
+from ursprache.analysis.past.ancestry import Ancestry
 from ursprache.analysis.past.histories import draw_histories
 from ursprache.core.arrays import Floats
-from ursprache.core.clades import Clade, coded_families, family_clades, find_clade
-from ursprache.core.errors import UrspracheError
+from ursprache.core.clades import Clade, coded_families, family_clades, find_coded_clade
 from ursprache.core.trait import Trait
-from ursprache.core.words import listing
 from ursprache.models.posterior import Posterior
 
 
@@ -60,11 +59,18 @@ class Findings(FittedModel):
 
     Attributes:
         settings: The ``command`` and the ``options`` that differ from their defaults, with the seed.
+        ancestry: What answers the questions about ancestors.
     """
 
     def __init__(self, posterior: Posterior, settings: Mapping[str, Any]) -> None:
         super().__init__(posterior)
         self.settings = dict(settings)
+        self.ancestry = Ancestry(posterior)
+
+    @property
+    def ancestor_model(self) -> str:
+        """Which model ``roots``, ``subgroups`` and ``ancestor`` come from: ``tendency`` or ``chain``."""
+        return self.ancestry.part.kind
 
     # Each of these functions takes the result, and its docstring describes the answer.
     rates = cached_property(dynamics.rate_table)
@@ -78,7 +84,14 @@ class Findings(FittedModel):
     effective_trees = cached_property(ancestors.effective_trees)
     histories = draw_histories
     check = cached_property(check_model)
-    cautions = cached_property(list_cautions)
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Each reason to doubt the result, as a sentence. A failure to converge comes first."""
+        reasons = list_cautions(self)
+        if self.ancestor_model == "tendency" and len(self.roots) and not self.ancestry.converged:
+            reasons.append("The tendency model has not converged, so the ancestors' probabilities are rough.")
+        return reasons
 
     @cached_property
     def labelled(self) -> Self:
@@ -86,8 +99,8 @@ class Findings(FittedModel):
         if self.states == self.trait.labels:
             return self
         result = copy(self)
-        # Of the answers that are remembered, only the prediction names no state.
-        for name in vars(self).keys() - {"prediction"}:
+        # Of the answers that are remembered, only these name no state.
+        for name in vars(self).keys() - {"prediction", "_summary_clades"}:
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(result, name)
         FittedModel.__init__(result, self.posterior.labelled())
@@ -104,7 +117,20 @@ class Findings(FittedModel):
 
         The largest family is first.
         """
-        return ancestors.ancestor_states(self.posterior, self._family_clades).rename_axis("family")
+        return self._states_of(self._family_clades, "family")
+
+    @cached_property
+    def subgroups(self) -> pd.DataFrame:
+        """The same for each ancestor that ``subgroup`` named, and then its languages, age and share_of_trees."""
+        if not (clades := self._subgroup_clades):
+            return self.by_state(np.zeros((0, len(self.states))), "ancestor", [])
+        return pd.concat([self._states_of(clades), ancestors.clade_facts(self.posterior, clades)], axis=1)
+
+    @cached_property
+    def summary_trees(self) -> list[summary_tree.Node]:
+        """The root of each tree's majority-rule consensus, with the probabilities of the states at its nodes."""
+        shares = self._states_of(list(self._summary_clades)).to_numpy()
+        return summary_tree.summary_trees(self.posterior, self._summary_clades, shares)
 
     @cached_property
     def families(self) -> pd.DataFrame:
@@ -113,15 +139,21 @@ class Findings(FittedModel):
 
     def ancestor(self, name: str | Sequence[str]) -> Ancestor:
         """Reconstruct a family, a Glottolog clade, or the latest common ancestor of a list of languages."""
-        clade = self._clade(name)
-        shares = ancestors.ancestor_states(self.posterior, [clade]).iloc[0].tolist()
-        languages, age, share = ancestors.clade_facts(self.posterior, [clade]).iloc[0].tolist()
-        probabilities = dict(zip(self.states, shares, strict=True))
-        return Ancestor(clade.name, probabilities, int(languages), age, share, self.trait)
+        return self.ancestors([name])[0]
+
+    def ancestors(self, names: Sequence[str | Sequence[str]]) -> list[Ancestor]:
+        """Reconstruct several at once, which is quicker than one by one."""
+        clades = [find_coded_clade(self.study, name) for name in names]
+        shares, facts = self._states_of(clades), ancestors.clade_facts(self.posterior, clades)
+        rows = zip(clades, shares.to_numpy().tolist(), facts.to_numpy().tolist(), strict=True)
+        return [
+            Ancestor(clade.name, dict(zip(self.states, row, strict=True)), int(count), age, share, self.trait)
+            for clade, row, (count, age, share) in rows
+        ]
 
     def ancestor_evidence(self, name: str | Sequence[str]) -> pd.DataFrame:
-        """Test each state of an ancestor against the others: probability, prior, log_bayes_factor and error."""
-        return ancestor_evidence(self.posterior, self._clade(name))
+        """Test each state of an ancestor under the chain: probability, prior, log_bayes_factor and error."""
+        return ancestor_evidence(self.posterior, find_coded_clade(self.study, name))
 
     @cached_property
     def prediction(self) -> Prediction:
@@ -142,6 +174,7 @@ class Findings(FittedModel):
             expected=states[prediction.probabilities.argmax(axis=1)],
             expected_probability=prediction.probabilities.max(axis=1),
             pareto_shape=prediction.shapes,
+            as_expected=prediction.hits == 1,
         )
         return table[self.trait.has_value].sort_values("probability", kind="stable", ignore_index=True)
 
@@ -175,14 +208,22 @@ class Findings(FittedModel):
         coded, family = coded_families(self.study), self.study.languages.family
         return [clade for clade in family_clades(self.study) if family[clade.rows[0]] in coded]
 
-    def _clade(self, name: str | Sequence[str]) -> Clade:
-        clade = find_clade(self.study, name)
-        families = sorted({self.study.languages.family[row] for row in clade.rows})
-        if coded_families(self.study).isdisjoint(families):
-            raise UrspracheError(
-                f"No language of {listing(families)} has a value, so the data says nothing of this ancestor."
-            )
-        return clade
+    @cached_property
+    def _subgroup_clades(self) -> list[Clade]:
+        return list(
+            dict.fromkeys(find_coded_clade(self.study, name) for name in self.ancestry.part.subgroups)
+        )
+
+    @cached_property
+    def _summary_clades(self) -> dict[Clade, tuple[str, ...]]:
+        return summary_tree.summary_clades(self.posterior)
+
+    def _states_of(self, clades: Sequence[Clade], title: str = "ancestor") -> pd.DataFrame:
+        asked = list(clades)
+        if self.ancestor_model == "tendency":
+            # Fitting takes longer than asking, so one fit answers for all that a report shows.
+            asked += [*self._family_clades, *self._subgroup_clades, *self._summary_clades]
+        return self.by_state(self.ancestry(asked)[: len(clades)], title, [clade.name for clade in clades])
 
     def _language_table(self) -> pd.DataFrame:
         languages, states = self.study.languages, np.array(self.states, object)

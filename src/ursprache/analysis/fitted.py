@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ursprache.analysis.intervals import pooled
 from ursprache.analysis.messages import thinned
-from ursprache.core.arrays import Floats
+from ursprache.core.arrays import Bools, Floats
 from ursprache.core.study import Study
+from ursprache.models.parts.ancestors import Ancestors
+from ursprache.models.parts.rates import Rates
 from ursprache.models.posterior import Posterior
 from ursprache.models.traits import present_shares
 
@@ -35,8 +38,28 @@ class FittedModel:
 
     @cached_property
     def today(self) -> Floats:
-        """The share of each state among today's languages."""
-        return present_shares(self.study)
+        """The share of each state among the languages analysed: the living ones, if any has a value.
+
+        Only ``fit`` counts so. The 2014 paper and earlier results, whose models do not say how ancestors are found,
+        count all coded languages of the source.
+        """
+        if not self.model.part(Ancestors):
+            return present_shares(self.study)
+        is_coded = np.all([trait.has_value for trait in self.study.traits], axis=0)
+        is_living = is_coded & ~self.study.languages.is_proto & ~(self.study.languages.years_ago > 0)
+        rows = next(rows for rows in (is_living, is_coded, self.trait.has_value) if rows.any())
+        counts = self.trait.shares[rows].sum(axis=0)
+        return np.asarray(counts / counts.sum())
+
+    @cached_property
+    def is_attested(self) -> Bools:
+        """For each state, whether some language has it, alone or as one of several."""
+        return np.asarray(self.trait.counts > 0)
+
+    @cached_property
+    def is_compared(self) -> Bools:
+        """The states that rankings and directions are about: those attested, since others have only their prior."""
+        return np.asarray(self.is_attested | self.model[Rates].is_fixed | (self.is_attested.sum() < 2))
 
     def rate_draws(self, most: int | None = None) -> Floats:
         """Return the overall rate matrix of every draw, or of about ``most`` evenly spaced ones."""

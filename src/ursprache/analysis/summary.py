@@ -37,6 +37,7 @@ def summarise(result: Findings) -> dict[str, Any]:
         "long_run": result.long_run.set_index("state").to_dict("index"),
         "parameters": parameters[["mean", "low", "high"]].to_dict("index"),
         "roots": result.roots.to_dict("index"),
+        "ancestor_model": result.ancestor_model,
         "log_likelihood": result.log_likelihood,
         "languages": {
             "used": used,
@@ -80,6 +81,7 @@ def tables(result: Findings) -> dict[str, pd.DataFrame]:
         "directions": result.directions,
         "long_run": result.long_run,
         "roots": roots.reset_index(allow_duplicates=True),
+        "subgroups": result.subgroups.reset_index(allow_duplicates=True),
         "predictions": result.predictions.reset_index(allow_duplicates=True),
         "surprises": result.surprises,
         "borrowers": result.borrowers,

@@ -11,7 +11,7 @@ from ursprache.core.errors import UrspracheError, choose
 from ursprache.core.forest import Forest, TreeSample, clade_sums, path_sums
 from ursprache.core.jit import jit
 from ursprache.core.study import Study
-from ursprache.core.words import fold
+from ursprache.core.words import fold, listing
 
 # Clades that everyone calls otherwise than Glottolog does, by their folded names.
 USUAL_NAMES = {
@@ -161,6 +161,17 @@ def find_clade(study: Study, name: str | Sequence[str]) -> Clade:
         if not languages.glottocode[row] and set(languages.lineage[row]) <= set(path)
     ]
     return clade._replace(unclassified=tuple(unclassified))
+
+
+def find_coded_clade(study: Study, name: str | Sequence[str]) -> Clade:
+    """Like :func:`find_clade`, but refuse an ancestor in whose families no language has a value."""
+    clade = find_clade(study, name)
+    families = sorted({study.languages.family[row] for row in clade.rows})
+    if coded_families(study).isdisjoint(families):
+        raise UrspracheError(
+            f"No language of {listing(families)} has a value, so the data says nothing of this ancestor."
+        )
+    return clade
 
 
 def _ancestor_of_languages(study: Study, words: Sequence[str]) -> Clade:

@@ -119,6 +119,12 @@ class TreeSample:
         clades = {name: nodes[number : number + 1] for name, nodes in self.clades.items()}
         return replace(self, forests=(self.forests[number],), distinct=(1,) * len(self.names), clades=clades)
 
+    def first(self, count: int) -> "TreeSample":
+        """Return a sample of at most so many of the forests."""
+        clades = {name: nodes[:count] for name, nodes in self.clades.items()}
+        distinct = tuple(min(versions, count) for versions in self.distinct)
+        return replace(self, forests=self.forests[:count], distinct=distinct, clades=clades)
+
     @staticmethod
     def join(samples: Sequence["TreeSample"]) -> "TreeSample":
         """Put samples of different families side by side. Shorter samples repeat.

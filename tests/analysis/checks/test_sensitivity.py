@@ -16,3 +16,12 @@ def test_the_rule():
         ["b", 0.6, 0.9, "one", "b", "uncertain", False],
     ]
     assert (found.ancestor_status("1"), found.ancestor_status("9")) == ("sensitive", None)
+
+
+def test_a_refit_within_its_monte_carlo_error_of_the_threshold_decides_nothing():
+    def status(chance, error):
+        runs = {"main": {"q": {"a": 0.9, "b": 0.1}}, "brief": {"q": {"a": chance, "b": 1 - chance}}}
+        return Sensitivity(runs, (), {"brief": {"q": {"a": error, "b": error}}}).table["status"][0]
+
+    statuses = [status(chance, 0.02) for chance in (0.6, 0.68, 0.72, 0.8)]
+    assert statuses == ["sensitive", "borderline", "borderline", "robust"]

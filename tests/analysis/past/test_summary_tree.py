@@ -6,7 +6,6 @@ import pytest
 
 import ursprache
 from tests.analysis.cases import on_trees, rate_table
-from ursprache.analysis.past.summary_tree import summary_trees
 
 VALUES = {"t1": "x", "t2": "x", "t3": "y", "t4": "y"}
 PAIRS, COMB = "((t1:1,t2:1):2,(t3:2,t4:2):1);", "(((t1:1,t2:1):1,t3:2):1,t4:3);"
@@ -41,7 +40,7 @@ def test_the_clades_are_those_of_most_trees(fixed):
     forests = fixed.study.trees.forests
     counts = Counter(clade for forest in forests for clade in naive_clades(forest))
     expected = {clade: count / len(forests) for clade, count in counts.items() if count > len(forests) / 2}
-    roots = summary_trees(fixed.posterior)
+    roots = fixed.summary_trees
     nodes = [node for root in roots for node in descendants(root)]
     assert {frozenset(node.rows): node.support for node in nodes} == pytest.approx(expected)
     for node in [*roots, *nodes]:
@@ -50,7 +49,7 @@ def test_the_clades_are_those_of_most_trees(fixed):
 
 
 def test_nodes_agree_with_the_ancestors_of_the_same_name(fixed):
-    roots = summary_trees(fixed.posterior)
+    roots = fixed.summary_trees
     named = [node for root in roots for node in [root, *descendants(root)] if node.names]
     assert {"Indo-European", "Slavic", "Samoyedic"} <= {name for node in named for name in node.names}
     for node in named[::4]:
@@ -68,7 +67,7 @@ def test_nodes_agree_with_the_ancestors_of_the_same_name(fixed):
 )
 def test_a_tie_is_no_majority_and_ages_average_over_all_trees(trees, expected):
     options = on_trees("\n".join(trees), VALUES, rates=rate_table([[0, 0.05], [0.05, 0]]))
-    (root,) = summary_trees(ursprache.fit(**options).posterior)
+    (root,) = ursprache.fit(**options).summary_trees
     assert {node.rows for node in descendants(root)} == expected.keys()
     for node in descendants(root):
         assert (node.support, node.age) == pytest.approx(expected[node.rows])

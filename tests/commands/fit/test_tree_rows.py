@@ -3,7 +3,6 @@
 import pytest
 
 from ursprache.analysis.past import summary_tree
-from ursprache.analysis.past.summary_tree import summary_trees
 from ursprache.commands.fit.sections import tree_rows
 
 VALUES = {"t1": "x", "t2": "x", "t3": "y", "t4": "y"}
@@ -14,7 +13,7 @@ def test_a_huge_tree_keeps_its_largest_clades_and_groups_its_tips(on_trees, monk
     monkeypatch.setattr(summary_tree, "MOST_CLADES", 1)
     monkeypatch.setattr(tree_rows, "MOST_TIPS", 3)
     result = on_trees([COMB], VALUES)
-    rows = tree_rows.outline(result, *summary_trees(result.posterior))
+    rows = tree_rows.outline(result, *result.summary_trees)
     assert [(row.name, row.parent) for row in rows] == [
         ("Sample", 0),
         ("t4", 0),

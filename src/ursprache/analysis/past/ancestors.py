@@ -12,6 +12,7 @@ from ursprache.analysis.messages import messages, thinned
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import Clade, are_exclusive, latest_years, locate_clades, tree_of_language
 from ursprache.models.posterior import Posterior
+from ursprache.models.traits import present_shares
 
 
 def ancestor_states(posterior: Posterior, clades: Sequence[Clade]) -> pd.DataFrame:
@@ -69,10 +70,14 @@ def reweight_roots(likelihoods: Floats, prior: Floats) -> Floats:
 
 
 def roots_by_prior(result: FittedModel) -> dict[str, pd.DataFrame]:
-    """Each tree's root under the stationary, uniform and observed root priors, with the rates as fitted."""
+    """Each tree's root in the chain, under the stationary, uniform and observed priors, with the rates as fitted."""
     likelihoods = root_likelihoods(result.posterior, thinned(result.posterior, 1000))
     stationary = long_run(result.rate_draws(1000), result.today)[:, None]
-    priors = {"stationary": stationary, "uniform": np.ones(len(result.states)), "observed": result.today}
+    priors = {
+        "stationary": stationary,
+        "uniform": np.ones(len(result.states)),
+        "observed": present_shares(result.study),
+    }
     is_coded = np.bincount(tree_of_language(result.study), result.trait.has_value) > 0
     return {
         name: result.by_state(reweight_roots(likelihoods, prior), "ancestor", result.study.trees.names)[

@@ -56,6 +56,12 @@ class Reconstructor:
         millennia = np.mean([version.age[self._tips] for version in self.layout.versions], axis=0)
         self.ages = millennia * 1000 if study.trees.dated else millennia / self.layout.millennia
 
+        # An isolate's ancestor may be the language itself. Its row is then given, and else -1.
+        rows = np.array(
+            [forest.language[row] for forest, row in zip(study.trees.forests, nodes, strict=True)]
+        )
+        self._itself = np.where((rows == rows[0]).all(axis=0), rows[0], -1)
+
         self._attested = np.flatnonzero(study.languages.years_ago > 0)
         trees = np.array([clade.tree for clade in clades])
         ancestor, attested = np.nonzero(trees[:, None] == tree_of_language(study)[self._attested])
@@ -96,5 +102,8 @@ class Reconstructor:
             probabilities += np.exp(-distances.min() / OWN_LIFETIME) * (
                 attested / attested.sum() - probabilities
             )
+        is_language = self._itself >= 0
+        shown = fit.probabilities[is_language] * trait.allowed[self._itself[is_language]]
+        fit.probabilities[is_language] = shown / shown.sum(axis=1, keepdims=True)
         parameters = Parameters(*np.median(fit.draws, axis=0).tolist())
         return Reconstruction(fit.probabilities, anchors, parameters, fit.converged)

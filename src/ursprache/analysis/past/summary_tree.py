@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.intervals import pooled
-from ursprache.analysis.past.ancestors import ancestor_states, clade_facts
+from ursprache.analysis.past.ancestors import clade_facts
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import Clade, tree_of_language
 from ursprache.core.forest import Forest, clade_sums, path_sums
@@ -47,17 +47,22 @@ class Node(NamedTuple):
     tips: dict[int, float]
 
 
-def summary_trees(posterior: Posterior) -> list[Node]:
-    """Return the root of each tree's summary, in the order of the study's trees."""
-    study, trees = posterior.study, tree_of_language(posterior.study)
+def summary_clades(posterior: Posterior) -> dict[Clade, tuple[str, ...]]:
+    """Return the ancestors of all summary trees with their names: the roots, then the others by size."""
+    trees = tree_of_language(posterior.study)
     roots = [
         Clade(name, tree, tuple(np.flatnonzero(trees == tree).tolist()), True)
-        for tree, name in enumerate(study.trees.names)
+        for tree, name in enumerate(posterior.study.trees.names)
     ]
-    named = {root: (root.name,) for root in roots} | _majority_clades(posterior, trees)
+    return {root: (root.name,) for root in roots} | _majority_clades(posterior, trees)
+
+
+def summary_trees(posterior: Posterior, named: dict[Clade, tuple[str, ...]], shares: Floats) -> list[Node]:
+    """Return the root of each tree's summary, given ``summary_clades`` and their probabilities by state."""
+    trees = tree_of_language(posterior.study)
     clades = list(named)
     tips = [Clade("", tree, (row,)) for row, tree in enumerate(trees.tolist())]
-    facts, shares = clade_facts(posterior, [*clades, *tips]), ancestor_states(posterior, clades).to_numpy()
+    facts = clade_facts(posterior, [*clades, *tips])
     ages, support = facts["age"].tolist(), facts["share_of_trees"].tolist()
 
     nodes: list[Node] = []
@@ -69,7 +74,7 @@ def summary_trees(posterior: Posterior) -> list[Node]:
         lowest[list(clade.rows)] = number
     for row, number in enumerate(lowest.tolist()):
         nodes[number].tips[row] = ages[len(clades) + row]
-    return nodes[: len(roots)]
+    return nodes[: len(posterior.study.trees.names)]
 
 
 def _majority_clades(posterior: Posterior, trees: Ints) -> dict[Clade, tuple[str, ...]]:

@@ -5,6 +5,7 @@ import math
 import pandas as pd
 
 from ursprache.analysis.findings import Findings
+from ursprache.commands.fit.sections.ancestors import which_model
 from ursprache.core.words import counted
 from ursprache.report.blocks import Block, Cells, Document, Section, Table
 from ursprache.report.numbers import percent, probability, significant, with_error
@@ -25,11 +26,14 @@ def describe(states: pd.DataFrame, fit: Findings) -> Document:
             notes.append(f"In {percent(others)} of the trees this ancestor has other descendants too.")
         if clade["known"]:
             notes.append("This run fixes the ancestor. To test it, fit again without that --known.")
-        else:
+        elif fit.ancestor_model == "chain":
             columns["Prior"] = map(probability, ranked["prior"])
             columns["Log Bayes factor"] = map(_bayes_factor, ranked["log_bayes_factor"], ranked["error"])
         blocks.append(Table(title, columns, footnote=" ".join(notes), order="likeliest states"))
-    if not states["known"].all():
+    blocks.append(which_model(fit))
+    if fit.ancestor_model == "tendency":
+        blocks.append("Only the chain gives Bayes factors. To see them here, fit with --ancestors chain.")
+    elif not states["known"].all():
         blocks.append(
             "The Bayes factor sets each state against all others. Its natural logarithm is positive evidence "
             "from 1, strong from 3 and very strong from 5; ± is its Monte Carlo error."

@@ -65,4 +65,5 @@ def _methods(fit: Findings) -> Iterator[Block]:
         f"{methods.describe_sampling(fit)} We scored predictions by leave-one-out cross-validation "
         "(Vehtari et al. 2017)."
     )
-    yield from methods.credit_blocks([*methods.fit_citations(fit), reference("vehtari2017")], fit.settings)
+    keys = ["vehtari2017", "minka2001"] if fit.ancestor_model == "tendency" else ["vehtari2017"]
+    yield from methods.credit_blocks([*methods.fit_citations(fit), *map(reference, keys)], fit.settings)

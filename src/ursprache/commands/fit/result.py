@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _TABLES = (
     *("rates", "rate_matrix", "lifetimes", "directions", "long_run", "roots", "predictions", "surprises"),
-    *("borrowers", "family_rates", "check", "diagnostics", "languages", "sensitivity"),
+    *("borrowers", "family_rates", "check", "diagnostics", "languages", "sensitivity", "subgroups"),
 )
 
 
@@ -73,7 +73,9 @@ class Result(Findings, Outcome):
         refits = stored.pop("sensitivity", None)
         result = cls(posterior, stored)
         result.folder = file.parent
-        result.sensitivity = refits and Sensitivity(refits["runs"], tuple(refits["notes"]))
+        result.sensitivity = refits and Sensitivity(
+            refits["runs"], tuple(refits["notes"]), refits.get("errors", {})
+        )
         return result
 
     def to_datatree(self) -> "xr.DataTree":

@@ -6,12 +6,17 @@ from typing import Any
 
 from ursprache.analysis.checks.sensitivity import MAIN, Questions, Sensitivity
 from ursprache.analysis.findings import Findings
+from ursprache.analysis.past.ancestry import Ancestry
 from ursprache.commands.fit.options import FitCommand
 from ursprache.core.errors import UrspracheError
 from ursprache.core.progress import report_progress, watched_by
+from ursprache.core.study import Study
 from ursprache.models.choices import build_model
+from ursprache.models.model import Model
+from ursprache.models.parts.ancestors import Ancestors
 from ursprache.models.parts.contact import Contact
 from ursprache.models.parts.sharing import Sharing
+from ursprache.models.posterior import Posterior
 from ursprache.phylogeny.generate import METHODS
 from ursprache.runs.fitting import sample
 from ursprache.runs.workers import Workers
@@ -20,13 +25,17 @@ from ursprache.study.prepare import prepare
 _TREE_METHODS = ("dated", "combination", "genetic", "geographic")
 _ROOTS = ("stationary", "uniform", "observed")
 _SHARINGS = ("common", "hierarchical")
+_FORESTS = 20
 
 
 def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity | None:
-    """Refit with other trees, root priors and sharing. Only the answers of the refits are kept."""
-    questions = Questions.of(main)
-    answers = {MAIN: questions.ask(main)}
+    """Refit with other trees, root priors, sharing and area. Only the answers of the refits are kept."""
+    questions, part = Questions.of(main), Ancestors.of(main.model)
+    ancestors = questions.ask_ancestors(main.ancestry) if part.tendency else {}
+    answers, errors = {MAIN: ancestors | questions.ask_chain(main.posterior)}, {}
     variants, notes = _variants(main, options)
+    if part.tendency:
+        notes.append("Ancestors come from the tendency model, so only the trees and the area can move them.")
     # What the defaults chose for the main run stays as it is.
     options = replace(
         options, sharing=main.model[Sharing].kind, contact=bool(main.model.part(Contact)), evidence=False
@@ -37,17 +46,31 @@ def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity 
         try:
             with watched_by(None):
                 study = prepare(varied, varied.seed) if "trees" in change else main.study
-                fitted = Findings(sample(build_model(varied, study), study, varied, workers), {})
+                model = replace(part, area=change.get("area", part.area)).added_to(build_model(varied, study))
+                posterior = _sample_briefly(model, study, varied, workers)
+                moved = ancestors
+                if part.tendency and change.keys() & {"trees", "area"}:
+                    moved = questions.ask_ancestors(Ancestry(replace(posterior, study=study)))
+                answers[name], errors[name] = (
+                    moved | questions.ask_chain(posterior),
+                    questions.errors(posterior),
+                )
         except UrspracheError as error:
             notes.append(f"There is no refit with {name}. {error}")
             continue
-        answers[name] = questions.ask(fitted)
-        if failures := fitted.posterior.diagnostics.failures:
+        if failures := posterior.diagnostics.failures:
             notes.append(f"The refit with {name} has not converged: {'; '.join(failures)}.")
     if len(answers) == 1:
         logging.getLogger("ursprache").warning("--sensitivity found nothing to vary. %s", " ".join(notes))
         return None
-    return Sensitivity(answers, tuple(notes))
+    return Sensitivity(answers, tuple(notes), errors)
+
+
+def _sample_briefly(model: Model, study: Study, options: FitCommand, workers: Workers) -> Posterior:
+    """Sample on fewer forests, if they are generated. A file's first trees need not stand for the rest."""
+    if model.tree_weights == "equal" and set(study.trees.origins) <= set(METHODS):
+        study = replace(study, trees=study.trees.first(_FORESTS))
+    return sample(model, study, options, workers)
 
 
 def _variants(main: Findings, options: FitCommand) -> tuple[dict[str, dict[str, Any]], list[str]]:

@@ -66,6 +66,7 @@ def histories(options: HistoriesCommand) -> HistoryTables:
             "meanings": dict(fitted.trait.meanings),
             "model": str(fitted.model),
             "cautions": fitted.cautions,
+            "ancestor_model": fitted.ancestor_model,
             "histories": len(drawn),
             "changes": drawn.total,
             "settings": record("histories", options),

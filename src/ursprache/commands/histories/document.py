@@ -47,6 +47,11 @@ def describe(histories: "HistoryTables") -> Document:
     ]
     if histories.dated and len(changes):
         blocks.append("Dates are the median age of those changes, with the span that holds 95% of them.")
+    if histories.summary.get("ancestor_model") == "tendency":
+        blocks.append(
+            "Histories come from the chain, but this run's ancestors from the tendency model, which has done better "
+            "on known ancestors. So a history may start from another state. Trust the oldest changes least."
+        )
     total, summary = histories.total, histories.summary
     subtitle = (
         f"{len(histories):,} histories, with {decimal(total['mean'], 1)} changes on average "

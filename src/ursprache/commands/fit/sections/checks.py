@@ -20,7 +20,7 @@ from ursprache.report.blocks import (
     Table,
     page_only,
 )
-from ursprache.report.numbers import percent, probability, share_span, significant, with_error
+from ursprache.report.numbers import percent, probability, share_span, with_error
 from ursprache.report.phrases import by_view, strong
 from ursprache.report.sections.convergence import convergence_blocks, estimate_columns
 
@@ -73,9 +73,9 @@ def _surprises(fit: Findings) -> Iterator[Block]:
     text = "Each language is predicted from all the others. A mean log score of 0 would be perfect."
     if unreliable := int((fit.prediction.shapes > RELIABLE_SHAPE).sum()):
         text += f" For {counted(unreliable, 'language')} the prediction is only a rough estimate."
-    surprises = fit.surprises[fit.surprises["probability"] < 0.5][:FEW_ROWS]
+    surprises = fit.surprises[~fit.surprises["as_expected"] & (fit.surprises["probability"] < 0.5)][:FEW_ROWS]
     if not len(surprises):
-        yield f"{text} Here every language has the state that was expected."
+        yield f"{text} Here no language goes against what was expected."
         return
     yield f"{text} The least expected languages may have changed recently, or be miscoded or misclassified."
     columns: Cells = {
@@ -83,7 +83,7 @@ def _surprises(fit: Findings) -> Iterator[Block]:
         "Family": surprises["family"],
         "Has": value_labels(fit, surprises["value"]),
         "Expected": value_labels(fit, surprises["expected"]),
-        "Probability": map(significant, surprises["probability"]),
+        "Probability": map(probability, surprises["probability"]),
     }
     caption = "The probability of each language's own state, given all other languages."
     yield Table("", columns, text_columns=4, caption=caption)

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from ursprache.analysis.checks.cautions import is_saturated
 from ursprache.analysis.dynamics import STANDS_OUT
 from ursprache.analysis.findings import Findings
-from ursprache.commands.fit.sections.findings import CONTACT, shows_contact
+from ursprache.commands.fit.sections.findings import CONTACT, informed_directions, shows_contact
+from ursprache.core.words import listing
+from ursprache.models.parts.ancestors import Ancestors
 from ursprache.models.parts.rates import Rates
 from ursprache.models.parts.sharing import Sharing
 from ursprache.report.blocks import (
@@ -39,7 +43,7 @@ from ursprache.report.sections.input import placed_rows
 figure = partial(catalogued, "ursprache.commands.fit.figures.catalogue")
 _WIDEST_MATRIX = 80
 _LEAST_PREFERENCE = 0.75
-"""The brief view lists a preferred direction from this probability on."""
+"""A direction is listed as preferred from this probability on."""
 _OVERALL_RATES = {
     "hierarchical": "Each family's rates scatter around universal rates. This section gives the universal ones.",
     "separate": "Each family has its own rates. This section gives their mean, weighted by the families' sizes.",
@@ -68,9 +72,6 @@ def dynamics_section(fit: Findings) -> Section:
     if fit.model[Rates].free:
         blocks += [Heading("Rates"), Columns([figure("rates", fit), _directions(fit)])]
         blocks.append(Details("The rates as numbers", list(_rate_tables(fit))))
-    if not fit.model[Rates].is_fixed and fit.directions["probability"].max() < _LEAST_PREFERENCE:
-        sentence = f"No direction of change is preferred with a probability of {_LEAST_PREFERENCE} or more."
-        blocks.append(by_view(brief=sentence, page=""))
     blocks += [Heading("Forecast"), Columns([figure("forecast", fit), _state_table(fit)])]
     return Section("Dynamics", blocks)
 
@@ -133,22 +134,24 @@ def _rate_tables(fit: Findings) -> Iterator[Table]:
 
 def _directions(fit: Findings) -> Block:
     """Tabulate the preferences. Where rates depend only on the target, they repeat the long-run shares."""
-    ranked = fit.directions.sort_values("probability", ascending=False, kind="stable")
-    if fit.model[Rates].is_fixed:
+    if fit.model[Rates].is_fixed or not len(fit.directions) or is_saturated(fit):
         return ""
+    ranked = informed_directions(fit).sort_values("probability", ascending=False, kind="stable")
+    ranked = ranked[ranked["probability"].round(2) >= _LEAST_PREFERENCE]
+    if not len(ranked):
+        return f"No direction of change is preferred with a probability of {probability(_LEAST_PREFERENCE)} or more."
     columns: Cells = {
         "Change": map(partial(_change, fit), ranked["source"], ranked["target"]),
         "Is faster than": map(partial(_change, fit), ranked["rival_source"], ranked["rival_target"]),
         "Probability": map(probability, ranked["probability"]),
         "By": (f"×{significant(ratio)}" for ratio in ranked["ratio"]),
     }
-    sure = int((ranked["probability"] >= _LEAST_PREFERENCE).sum())
     return Table(
         "Preferred directions",
         columns,
         text_columns=2,
-        caption="A state's fastest change, against its next fastest or the way back.",
-        brief_rows=0 if free_rates(fit)["from_any"].all() else min(sure, FEW_ROWS),
+        caption="A state's fastest change, against its next fastest or the way back. directions.csv has all.",
+        brief_rows=0 if free_rates(fit)["from_any"].all() else FEW_ROWS,
         page_rows=FEW_ROWS,
         order="surest",
     )
@@ -163,18 +166,25 @@ def _state_table(fit: Findings) -> Table:
         "State": value_labels(fit, shares["state"]),
         "Lasts": map(significant, lifetimes["median"]),
         by_view(brief="95% interval", page=""): map(span, lifetimes["low"], lifetimes["high"]),
-        by_view(brief="Most stable", page=""): map(probability, lifetimes["most_stable"]),
+        by_view(brief="Most stable", page=""): (
+            probability(chance) if is_compared else "–"
+            for chance, is_compared in zip(
+                lifetimes["most_stable"], fit.is_compared[lifetimes.index], strict=True
+            )
+        ),
         "Today": map(percent, shares["today"]),
         "Long run": map(share_span, shares["mean"], shares["low"], shares["high"]),
     }
     if fit.model[Rates].is_fixed:
         del columns["95% interval"], columns["Most stable"]
-    caption = ""
-    if not np.allclose(fit.today, fit.trait.counts / fit.trait.counts.sum(), atol=0.01):
+    caption = "Today's shares are among the living languages of this run. One with several states is split."
+    if not fit.model.part(Ancestors):
         caption = "Today's shares count all coded languages of the data, those left out of this run too."
+    absent = listing(compress(fit.states, ~fit.is_compared))
+    footnote = f"No language here has {absent}. Those rows rest on the prior." if absent else ""
     unit = duration_unit(fit.study.trees.dated)
     title = f"How long each state lasts, in {unit}, and its share of languages"
-    return Table(title, columns, caption=caption, order="commonest")
+    return Table(title, columns, caption=caption, footnote=footnote, order="commonest")
 
 
 @page_only

@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
+from ursprache.analysis.checks.cautions import is_saturated
 from ursprache.analysis.checks.sensitivity import Sensitivity
 from ursprache.analysis.findings import Findings
+from ursprache.core.arrays import Floats
 from ursprache.core.words import listing
+from ursprache.models.parts.rates import Rates
 from ursprache.report.blocks import Lazy, page_only
 from ursprache.report.numbers import decimal, duration_unit, percent, probability, significant
 from ursprache.report.phrases import aside, joined, likeliest, literal, state_label, strong
@@ -18,7 +22,7 @@ CLEAR, LIKELY = 0.9, 0.7
 SPEEDS, CONTACT = "spread of family speeds", "share of contact"
 _LEAST_FACTOR, _LEAST_SHARE = 1.1, 0.01
 """Families differ in speed, and languages borrow, only if the 95% interval lies above these."""
-_NAMED_FAMILIES = 3
+_NAMED_FAMILIES, _FEW_FAMILIES = 3, 10
 
 
 def findings(fit: Findings, sensitivity: Sensitivity | None) -> list[str | Lazy]:
@@ -61,9 +65,13 @@ def _estimate(middle: float, low: float, high: float, unit: str = "") -> str:
 
 
 def _stability(fit: Findings) -> str:
-    ranked = fit.lifetimes.sort_values(["most_stable", "median"], ascending=False, kind="stable")
+    if is_saturated(fit) and not fit.model[Rates].is_fixed:
+        return "States change too fast for these trees to show how long they last, or which way they change."
+    ranked = fit.lifetimes[fit.is_compared].sort_values(
+        ["most_stable", "median"], ascending=False, kind="stable"
+    )
     best, runner_up = ranked[:2].to_dict("records")
-    name, chance = state_label(fit.states, best["state"]), best["most_stable"]
+    name, chance = state_label(fit.states, best["state"]), round(best["most_stable"], 2)
     is_exact = best["low"] == best["high"]
     lifetime = _estimate(best["median"], best["low"], best["high"], duration_unit(fit.study.trees.dated))
     lasts = f"lasts on average {lifetime}." if np.isfinite(best["median"]) else "is never lost."
@@ -85,14 +93,21 @@ def _stability(fit: Findings) -> str:
     )
 
 
+def informed_directions(fit: Findings) -> pd.DataFrame:
+    """Return the rows of ``directions`` whose faster change does not rest on the prior."""
+    rests = fit.rates.set_index(["source", "target"])["prior_only"]
+    changes = zip(fit.directions["source"], fit.directions["target"], strict=True)
+    return fit.directions.loc[[not rests[change] for change in changes]]
+
+
 def _direction(fit: Findings) -> str:
     """Give the two clear preferences that concern the most changes."""
     rates = fit.rates.set_index(["source", "target"])
-    if not len(fit.directions) or (rates["low"] == rates["high"]).all():
+    if not len(fit.directions) or (rates["low"] == rates["high"]).all() or is_saturated(fit):
         return ""
-    changes = fit.directions.join(rates[["mean", "prior_only"]], on=["source", "target"])
+    changes = informed_directions(fit).join(rates["mean"], on=["source", "target"])
     changes["flow"] = changes["mean"] * changes["source"].map(fit.long_run.set_index("state")["today"])
-    clear = changes[(changes["probability"] >= CLEAR) & ~changes["prior_only"]]
+    clear = changes[changes["probability"].round(2) >= CLEAR]
     clear = clear.sort_values("flow", ascending=False, kind="stable").drop_duplicates("source")
     parts, label = [], partial(state_label, fit.states)
     for row in clear[:2].to_dict("records"):
@@ -104,24 +119,40 @@ def _direction(fit: Findings) -> str:
 
 
 def _ancestors(fit: Findings, sensitivity: Sensitivity | None) -> str:
+    """Give the ancestors of the largest families, and those that were asked about."""
+    if is_saturated(fit):
+        return "Relatives are too unlike to tell of their ancestors. The probabilities below owe little to descent."
     sizes = fit.families["languages"][:_NAMED_FAMILIES]
     families = [str(name) for name in sizes.index[sizes >= min(2, sizes.max())]]
-    parts = []
-    for family, shares in zip(families, fit.roots.loc[families].to_numpy(), strict=True):
-        parts.append(f"The ancestor of {family} ")
-        if shares.max() >= LIKELY:
-            parts += ["very probably had " if shares.max() >= CLEAR else "probably had "]
-            parts += [likeliest(fit.states, shares), ". "]
-        else:
-            others = np.where(np.arange(len(shares)) == shares.argmax(), 0, shares)
-            parts += ["is uncertain: perhaps ", likeliest(fit.states, shares), " or "]
-            parts += [likeliest(fit.states, others), ". "]
-    if unsettled := [family for family in families if depends_on_prior(fit, family)]:
-        parts.append(f"For {listing(unsettled)}, another root prior favours another state. ")
-    weak = [name for name in families if sensitivity and sensitivity.ancestor_status(name) == "sensitive"]
-    if weak:
-        parts.append(f"For {listing(weak)}, this does not hold in every refit.")
-    return joined(*parts)
+    ancestors = dict(zip(families, fit.roots.loc[families].to_numpy(), strict=True))
+    ancestors |= zip(fit.subgroups.index, fit.subgroups.to_numpy()[:, : len(fit.states)], strict=True)
+    parts = [
+        joined(f"The ancestor of {name} ", _had(fit, shares), ". ") for name, shares in ancestors.items()
+    ]
+    unsettled = [name for name in families if fit.ancestor_model == "chain" and depends_on_prior(fit, name)]
+    weak = [name for name in ancestors if sensitivity and sensitivity.ancestor_status(name) == "sensitive"]
+    doubts = {
+        f"For {listing(unsettled)}, another root prior favours another state. ": unsettled,
+        f"For {listing(weak)}, this does not hold in every refit. ": weak,
+        "This is the chain's answer, which tends to be too sure: see Ancestors. ": fit.ancestor_model
+        == "chain",
+        "This rests on few families: see Ancestors.": rests_on_few_families(fit),
+    }
+    return joined(*parts, *(doubt for doubt, applies in doubts.items() if applies))
+
+
+def _had(fit: Findings, shares: Floats) -> str:
+    """Word an ancestor's probabilities. A state that no language has is named only if it is the likeliest."""
+    best, chance = likeliest(fit.states, shares), round(shares.max(), 2)
+    if chance >= LIKELY:
+        return joined("very probably had " if chance >= CLEAR else "probably had ", best)
+    others = np.where(np.arange(len(shares)) == shares.argmax(), 0, shares * fit.is_attested)
+    return joined("is uncertain: perhaps ", joined(best, likeliest(fit.states, others), between=" or "))
+
+
+def rests_on_few_families(fit: Findings) -> bool:
+    """Tell whether there are too few families to learn what is usual in the world."""
+    return len(fit.families) < _FEW_FAMILIES
 
 
 def depends_on_prior(fit: Findings, root: str) -> bool:

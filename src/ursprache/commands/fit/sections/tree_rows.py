@@ -3,7 +3,7 @@
 import numpy as np
 
 from ursprache.analysis.findings import Findings
-from ursprache.analysis.past.summary_tree import Node, summary_trees
+from ursprache.analysis.past.summary_tree import Node
 from ursprache.report.blocks import TreeRow
 from ursprache.report.numbers import percent
 from ursprache.report.phrases import likeliest
@@ -14,7 +14,7 @@ MOST_TIPS = 1000
 
 def named_trees(fit: Findings) -> dict[str, Node]:
     """Return each tree's summary, and that of each family within a larger tree, the largest first."""
-    roots, families = summary_trees(fit.posterior), set(fit.study.languages.family)
+    roots, families = list(fit.summary_trees), set(fit.study.languages.family)
     nodes = list(roots)
     for node in nodes:
         nodes += node.clades
