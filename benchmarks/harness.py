@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ursprache.report.numbers import significant
+from ursprache.core.numbers import significant
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 HEADER = """\

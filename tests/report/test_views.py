@@ -5,9 +5,9 @@ import io
 import pytest
 from rich.console import Console
 
+from ursprache.core.numbers import decimal, percent, share_span
 from ursprache.report.blocks import Code, Details, Document, Figure, Section, Table, page_only
 from ursprache.report.html import fragment, page_text, write_page
-from ursprache.report.numbers import decimal, percent, share_span
 from ursprache.report.phrases import aside, by_view, joined, link, state_label, strong
 from ursprache.report.sections.methods import command_line
 from ursprache.report.terminal import as_text, show

@@ -22,6 +22,7 @@ from ursprache.analysis.past.ancestry import Ancestry
 from ursprache.analysis.past.histories import draw_histories
 from ursprache.core.arrays import Floats
 from ursprache.core.clades import Clade, coded_families, family_clades, find_coded_clade
+from ursprache.core.numbers import percent, probability
 from ursprache.core.trait import Trait
 from ursprache.models.posterior import Posterior
 
@@ -50,8 +51,8 @@ class Ancestor:
 
     def __repr__(self) -> str:
         ranked = Counter(dict(zip(self.trait.labels, self.probabilities.values(), strict=True)))
-        states = ", ".join(f"{state} {share:.2f}" for state, share in ranked.most_common(6))
-        return f"{self.name}: {states} ({self.languages} languages; a clade in {self.share_of_trees:.0%} of trees)"
+        states = ", ".join(f"{state} {probability(share)}" for state, share in ranked.most_common(6))
+        return f"{self.name}: {states} ({self.languages} languages; a clade in {percent(self.share_of_trees)} of trees)"
 
 
 class Findings(FittedModel):
@@ -226,7 +227,6 @@ class Findings(FittedModel):
         return self.by_state(self.ancestry(asked)[: len(clades)], title, [clade.name for clade in clades])
 
     def _language_table(self) -> pd.DataFrame:
-        languages, states = self.study.languages, np.array(self.states, object)
-        values = ["|".join(states[row]) for row in self.trait.allowed]
+        languages, values = self.study.languages, self.trait.spelled(self.states)
         columns = {"language": languages.label, "name": languages.name, "family": languages.family}
         return pd.DataFrame(columns | {"value": values})

@@ -86,7 +86,7 @@ def split_half(
 
 def _masked(study: Study, rows: Ints, seed: int) -> Study:
     others = ~np.isin(np.arange(len(study.languages)), rows)
-    traits = tuple(replace(trait, allowed=trait.allowed | others[:, None]) for trait in study.traits)
+    traits = tuple(trait.without(others) for trait in study.traits)
     return Study(study.languages, traits, study.trees.only(seed % len(study.trees)), study.present)
 
 

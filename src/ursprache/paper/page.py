@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ursprache.core.numbers import decimal, percent, probability, significant, span, whole
 from ursprache.core.words import counted
 from ursprache.formats.citations import reference
 from ursprache.formats.tables.cells import WORD_ORDERS
@@ -27,7 +28,6 @@ from ursprache.report.blocks import (
     Table,
     page_only,
 )
-from ursprache.report.numbers import decimal, percent, probability, significant, span, whole
 from ursprache.report.phrases import aside, joined, link, strong
 from ursprache.report.sections.convergence import worst_diagnostics
 from ursprache.report.sections.methods import credit_blocks

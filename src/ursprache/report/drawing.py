@@ -21,7 +21,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from ursprache.core.arrays import Floats
 from ursprache.core.errors import choose
 from ursprache.core.files import atomic_file
-from ursprache.report.numbers import significant, with_span
+from ursprache.core.numbers import significant, with_span
 from ursprache.report.palette import ACCENT, FAINT, INK, MUTED, colour, marker
 from ursprache.report.phrases import shorten
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 
+from ursprache.core.numbers import probability
 from ursprache.report.drawing import NARROW, Drawing, styled, text_width
-from ursprache.report.numbers import probability
 from ursprache.report.palette import ACCENT, INK
 from ursprache.report.phrases import shorten
 

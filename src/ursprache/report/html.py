@@ -15,10 +15,10 @@ from markupsafe import Markup
 
 from ursprache.core.arrays import Floats
 from ursprache.core.files import atomic_file
+from ursprache.core.numbers import probability, significant
 from ursprache.core.version import __version__
 from ursprache.report import palette
 from ursprache.report.blocks import Document, brief_view, page_view
-from ursprache.report.numbers import probability, significant
 from ursprache.report.phrases import Span, spans
 
 if TYPE_CHECKING:

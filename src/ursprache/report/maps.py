@@ -84,7 +84,7 @@ def language_map(
     figure.hints.append((axes, points, [language_hint(languages, trait, row) for row in rows.tolist()]))
     caption = f"{counted(len(rows), 'language')} by state. Point at one for its name. "
     if not is_certain.all():
-        caption += "A ring is a language with one of several states. "
+        caption += "A ring is a language with several states, or one of several. "
     if unplaced := int(trait.has_value[~languages.is_proto].sum()) - len(rows):
         caption += f"Without coordinates: {unplaced:,} more. "
     return figure.captioned(f"{caption}Land from Natural Earth.")
@@ -112,7 +112,7 @@ def map_points(languages: Languages, rows: Ints, centre: float) -> Floats:
 
 def language_hint(languages: Languages, trait: Trait, row: int) -> str:
     """Return what pointing at a language shows."""
-    value = " or ".join(trait.states[state] for state in np.flatnonzero(trait.allowed[row]))
+    value = trait.take([row]).spelled(trait.states, " or ")[0]
     return f"{languages.name[row]}\n{languages.family[row]}\n{value}"
 
 

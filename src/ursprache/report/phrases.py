@@ -7,7 +7,7 @@ give plain text. No text is ever read as HTML or as any other markup.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ursprache.report.numbers import probability
+from ursprache.core.numbers import probability
 
 
 class Span(str):

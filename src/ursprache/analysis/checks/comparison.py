@@ -10,6 +10,7 @@ import pandas as pd
 from ursprache.analysis.checks.pareto import RELIABLE_SHAPE
 from ursprache.analysis.findings import Findings
 from ursprache.core.errors import UrspracheError
+from ursprache.core.numbers import with_error
 from ursprache.core.words import counted, listing
 from ursprache.models.parts.observations import Observations
 
@@ -106,7 +107,7 @@ class Ranking:
             lead, error = -ranked["log_bayes_factor"].iloc[1], ranked["log_bayes_factor_error"].iloc[1]
             sentences.append(
                 f"{ranked.index[0]} has the most evidence: the log Bayes factor against {ranked.index[1]} is "
-                f"{lead:.2f} ± {error:.2f}."
+                f"{with_error(lead, error)}."
             )
         if lacking := table.index.difference(ranked.index, sort=False).tolist():
             sentences.append(f"To rank by evidence too, fit with --evidence: {listing(lacking)}.")

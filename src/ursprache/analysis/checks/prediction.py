@@ -50,7 +50,7 @@ class Prediction(NamedTuple):
 def predict(posterior: Posterior, most_draws: int = MOST_DRAWS) -> Prediction:
     """Leave out each language in turn."""
     trait, draws, sums = posterior.trait, thinned(posterior, most_draws), posterior.problem.workspace().sums
-    allowed, can_hold = trait.allowed.astype(np.float32), len(draws) * trait.allowed.size <= _MOST_HELD
+    allowed, can_hold = trait.evidence.astype(np.float32), len(draws) * trait.allowed.size <= _MOST_HELD
 
     def predictions() -> Iterator[Floats]:
         return (chunk.predicted.astype(np.float32) for chunk in messages(posterior, draws, predicts=True))
@@ -69,7 +69,7 @@ def predict(posterior: Posterior, most_draws: int = MOST_DRAWS) -> Prediction:
         done += len(chunk)
     probabilities /= probabilities.sum(axis=1, keepdims=True)
     scores = np.log(np.maximum((probabilities * allowed).sum(axis=1), 1e-300))
-    hits = allowed[np.arange(len(allowed)), probabilities.argmax(axis=1)].astype(float)
+    hits = trait.allowed[np.arange(len(allowed)), probabilities.argmax(axis=1)].astype(float)
     scores[~trait.has_value] = hits[~trait.has_value] = np.nan
     return Prediction(probabilities, scores, hits, shapes, means)
 

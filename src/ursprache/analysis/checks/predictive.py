@@ -9,6 +9,7 @@ from ursprache.analysis.fitted import FittedModel
 from ursprache.analysis.intervals import WIDTH, interval, share_above
 from ursprache.analysis.simulation import from_posterior
 from ursprache.core.arrays import Floats, Ints
+from ursprache.core.numbers import percent
 from ursprache.core.words import listing
 
 REPLICATES = 400
@@ -110,6 +111,5 @@ def _sentence(table: pd.DataFrame) -> str:
 
 
 def _figures(row: dict[object, float], unit: str = "") -> str:
-    digits = 1 if max(row["observed"], row["high"]) < 0.1 else 0
-    observed, low, high = (f"{row[name]:.{digits}%}" for name in ("observed", "low", "high"))
+    observed, low, high = (percent(row[name]) for name in ("observed", "low", "high"))
     return f"{observed}{unit}, against {low} to {high} in simulations"

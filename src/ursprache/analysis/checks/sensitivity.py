@@ -13,6 +13,7 @@ from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import share_largest
 from ursprache.analysis.past.ancestry import Ancestry
 from ursprache.core.clades import family_clades, find_clade
+from ursprache.core.numbers import probability
 from ursprache.models.parts.ancestors import Ancestors
 from ursprache.models.posterior import Posterior
 
@@ -144,7 +145,7 @@ class Sensitivity:
         refits = list(self.runs)[1:]
         return [
             f"Robust conclusions: {self.table['robust'].sum()} of {len(self.table)}. Robust means a probability "
-            f"of {CONFIDENT} or more in the main run and in every refit: {', '.join(refits)}.",
+            f"of {probability(CONFIDENT)} or more in the main run and in every refit: {', '.join(refits)}.",
             "Sensitive means that a refit falls below that, and uncertain that the main run does. Borderline means "
             "that a refit is within two of its Monte Carlo errors of it.",
             *self.notes,

@@ -17,6 +17,7 @@ from ursprache.analysis.pairs.verdict import FEWEST_ORIGINS, LEAST_SCORE, STRONG
 from ursprache.analysis.summary import summarise
 from ursprache.core.arrays import Bools, Floats
 from ursprache.core.clades import tree_of_language
+from ursprache.core.numbers import decimal
 from ursprache.core.version import __version__
 from ursprache.core.words import counted, listing
 
@@ -225,7 +226,7 @@ class Dependence(Generic[Run]):
         return [(" and ".join(types), odds.index[chosen].tolist()) for types, chosen in sides if chosen.any()]
 
     def _reasons(self, kind: str) -> Iterator[str]:
-        factor = f"The log Bayes factor is {self.log_bayes_factor:.1f}"
+        factor = f"The log Bayes factor is {decimal(self.log_bayes_factor, 1)}"
         if kind in ("independent", "undecided"):
             yield f"{factor}, and strong evidence of dependence starts at {STRONG:g}."
             return
@@ -243,7 +244,7 @@ class Dependence(Generic[Run]):
             yield f"A correlation needs {FEWEST_ORIGINS} such origins, since one or two may be a coincidence."
             return
         groups = "regions" if self.sisters.placed.any() else "lineages"
-        yield f"The score for agreement between {groups} is {self.score:.2f}, and {LEAST_SCORE} is needed."
+        yield f"The score for agreement between {groups} is {decimal(self.score)}, and {LEAST_SCORE} is needed."
         if kind == "not replicated":
             yield "A few lineages, a shared area or shared differences in speed may explain the fit."
         elif len(self.family_odds) and self._is_universal:

@@ -62,7 +62,7 @@ def _without_data(posterior: Posterior, is_sampled: bool) -> Posterior:
     count = math.ceil(_PRIOR_DRAWS / forests) * forests if is_sampled else forests
     flat = np.array([simulator.prior_values(random) for _ in range(count)])
     choices = np.repeat(np.arange(count)[:, None] % forests, len(study.trees.names), axis=1)
-    blank = tuple(replace(trait, allowed=np.ones_like(trait.allowed)) for trait in study.traits)
+    blank = tuple(trait.without(trait.has_value) for trait in study.traits)
     study = replace(study, traits=blank)
     return replace(posterior, study=study, flat=flat[:, None], choices=choices[:, None])
 

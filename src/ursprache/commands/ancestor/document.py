@@ -6,9 +6,9 @@ import pandas as pd
 
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.ancestors import which_model
+from ursprache.core.numbers import percent, probability, significant, with_error
 from ursprache.core.words import counted
 from ursprache.report.blocks import Block, Cells, Document, Section, Table
-from ursprache.report.numbers import percent, probability, significant, with_error
 
 
 def describe(states: pd.DataFrame, fit: Findings) -> Document:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from ursprache.core.numbers import decimal
 from ursprache.report.blocks import Block, Document, Section, Table
-from ursprache.report.numbers import decimal
 
 if TYPE_CHECKING:
     from ursprache.commands.calibrate.command import Calibration

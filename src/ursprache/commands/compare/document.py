@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from ursprache.core.numbers import percent, with_error
 from ursprache.report.blocks import Cells, Document, Section, Table
-from ursprache.report.numbers import percent, with_error
 from ursprache.report.phrases import by_view
 
 if TYPE_CHECKING:

@@ -8,6 +8,16 @@ from ursprache.analysis.findings import Findings
 from ursprache.analysis.pairs.dependence import Dependence
 from ursprache.analysis.pairs.origins import REGIONS
 from ursprache.analysis.pairs.verdict import FEWEST_ORIGINS, LEAST_SCORE, STRONG
+from ursprache.core.numbers import (
+    decimal,
+    percent,
+    probability,
+    rate_unit,
+    share_span,
+    whole,
+    with_error,
+    with_span,
+)
 from ursprache.formats.citations import reference
 from ursprache.report.blocks import (
     Block,
@@ -19,16 +29,6 @@ from ursprache.report.blocks import (
     Table,
     catalogued,
     page_only,
-)
-from ursprache.report.numbers import (
-    decimal,
-    percent,
-    probability,
-    rate_unit,
-    share_span,
-    whole,
-    with_error,
-    with_span,
 )
 from ursprache.report.phrases import aside, joined, strong
 from ursprache.report.sections import methods

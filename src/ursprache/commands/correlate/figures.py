@@ -4,9 +4,9 @@ import numpy as np
 
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.pairs.dependence import Dependence
+from ursprache.core.numbers import decimal, percent, rate_unit, significant
 from ursprache.report.drawing import NARROW, Drawing, draw_intervals, ratio_figure, row_figure, styled
 from ursprache.report.maps import language_map
-from ursprache.report.numbers import decimal, percent, rate_unit, significant
 from ursprache.report.palette import ACCENT, MUTED, colour
 from ursprache.report.phrases import shorten
 

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from ursprache.core.numbers import whole
 from ursprache.report.blocks import Document, Section, Table
-from ursprache.report.numbers import whole
 
 
 def describe(table: pd.DataFrame, data: str | None = None, search: str = "") -> Document:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from ursprache.core.numbers import decimal, duration_unit, probability, share_span, whole, with_span
 from ursprache.report.blocks import Block, Cells, Document, Section, Table
-from ursprache.report.numbers import decimal, duration_unit, probability, share_span, whole, with_span
 from ursprache.report.sections.convergence import estimate_columns
 
 if TYPE_CHECKING:

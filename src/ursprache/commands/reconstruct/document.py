@@ -18,6 +18,7 @@ from ursprache.commands.reconstruct.sections import (
     record_blocks,
     record_sentence,
 )
+from ursprache.core.numbers import significant
 from ursprache.core.study import Citation
 from ursprache.core.words import counted, listing
 from ursprache.formats.citations import reference
@@ -31,7 +32,6 @@ from ursprache.report.blocks import (
     Table,
     page_only,
 )
-from ursprache.report.numbers import significant
 from ursprache.report.phrases import aside, joined, link, literal, remark, strong
 from ursprache.report.sections.methods import credit_blocks
 

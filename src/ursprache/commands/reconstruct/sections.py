@@ -7,9 +7,9 @@ from typing import Any
 
 from ursprache.commands.reconstruct.answers import BANDS, GIVEN, UNATTESTED, Answer, Answers
 from ursprache.commands.reconstruct.result import Profiles
+from ursprache.core.numbers import percent, probability, significant, whole
 from ursprache.core.words import counted, listing
 from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Cells, Details, Heading, Table, page_only
-from ursprache.report.numbers import percent, probability, significant, whole
 from ursprache.report.phrases import (
     aside,
     by_view,

@@ -9,6 +9,16 @@ from typing import TYPE_CHECKING
 
 from ursprache.analysis.trait_profile import SHUFFLES
 from ursprache.commands.scan.rows import Row, Summary, label, legend, marks, ranked, subject
+from ursprache.core.numbers import (
+    decimal,
+    duration_unit,
+    percent,
+    rate_unit,
+    significant,
+    span,
+    whole,
+    with_error,
+)
 from ursprache.core.study import Citation
 from ursprache.core.words import counted, listing
 from ursprache.formats.citations import reference
@@ -22,16 +32,6 @@ from ursprache.report.blocks import (
     Table,
     catalogued,
     page_only,
-)
-from ursprache.report.numbers import (
-    decimal,
-    duration_unit,
-    percent,
-    rate_unit,
-    significant,
-    span,
-    whole,
-    with_error,
 )
 from ursprache.report.phrases import aside, by_view, joined, link, shorten, strong
 from ursprache.report.sections.convergence import worst_diagnostics

@@ -9,8 +9,8 @@ from matplotlib.collections import LineCollection
 
 from ursprache.commands.scan.rows import Row, Summary, label, legend, marks, ranked, subject
 from ursprache.core.errors import UrspracheError
+from ursprache.core.numbers import decimal, rate_unit, with_span
 from ursprache.report.drawing import NARROW, WIDE, Drawing, draw_intervals, log_scale, row_figure, styled
-from ursprache.report.numbers import decimal, rate_unit, with_span
 from ursprache.report.palette import ACCENT, FAINT, INK, MUTED
 from ursprache.report.phrases import shorten
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ursprache.analysis.findings import Findings
+from ursprache.core.numbers import decimal, percent, significant, span, whole
 from ursprache.core.words import counted
 from ursprache.report.blocks import Block, Cells, Details, Heading, Table, page_only
-from ursprache.report.numbers import decimal, percent, significant, span, whole
 from ursprache.report.phrases import joined, strong
 from ursprache.sampling.diagnostics import LEAST_ESS, MOST_DIVERGENT, MOST_RHAT
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from ursprache.core.arrays import Ints
 from ursprache.core.languages import Languages
+from ursprache.core.numbers import percent, whole
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
 from ursprache.core.words import listing
 from ursprache.models.model import Model
 from ursprache.report.blocks import FEW_ROWS, Block, Bullets, Columns, Details, Section, Table, page_only
-from ursprache.report.numbers import percent, whole
 from ursprache.report.phrases import by_view, state_label
 
 
@@ -54,7 +54,7 @@ def _state_counts(study: Study) -> Iterator[Table]:
         total = int(trait.has_value.sum())
         labels: list[str] = [state_label(trait.states, name) for name in trait.states]
         if total > sum(numbers):
-            labels.append("One of several states")
+            labels.append("Several states, or one of several")
             numbers.append(total - sum(numbers))
         shares = (percent(number / total) for number in numbers)
         yield Table(trait.name, {"State": labels, "Languages": map(whole, numbers), "Share": shares})

@@ -7,10 +7,10 @@ from ursprache.analysis.findings import Findings
 from ursprache.core.arrays import Ints
 from ursprache.core.errors import UrspracheError
 from ursprache.core.languages import sphere_points
+from ursprache.core.numbers import probability
 from ursprache.models.parts.contact import Contact
 from ursprache.report import maps
 from ursprache.report.drawing import Drawing, styled
-from ursprache.report.numbers import probability
 from ursprache.report.palette import COLOURS, INK, colour
 from ursprache.report.sections.input import placed_rows
 

@@ -13,12 +13,12 @@ from ursprache.analysis.intervals import interval, pooled
 from ursprache.analysis.messages import thinned
 from ursprache.commands.fit.sections.dynamics import free_rates
 from ursprache.core.errors import UrspracheError
+from ursprache.core.numbers import duration_unit, percent, rate_unit
 from ursprache.models.parts.rates import Rates
 from ursprache.models.parts.sharing import Sharing
 from ursprache.report import drawing
 from ursprache.report.curves import state_curves
 from ursprache.report.drawing import NARROW, Drawing, draw_intervals, row_figure, short_names, styled
-from ursprache.report.numbers import duration_unit, percent, rate_unit
 from ursprache.report.palette import COLOURS, FAINT, colour, marker
 from ursprache.report.phrases import shorten
 

@@ -10,6 +10,7 @@ from ursprache.analysis.checks.cautions import is_saturated
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import depends_on_prior, rests_on_few_families
 from ursprache.commands.fit.sections.tree_rows import named_trees, outline
+from ursprache.core.numbers import significant, whole
 from ursprache.core.words import counted, listing
 from ursprache.models.parts.ancestors import Ancestors
 from ursprache.models.parts.observations import Observations
@@ -27,7 +28,6 @@ from ursprache.report.blocks import (
     Tree,
     page_only,
 )
-from ursprache.report.numbers import significant, whole
 from ursprache.report.phrases import aside, by_view, joined, likeliest, literal, share_bar, state_key, strong
 from ursprache.report.sections.methods import command_line, is_generated
 

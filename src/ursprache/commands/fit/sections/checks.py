@@ -8,6 +8,7 @@ from ursprache.analysis.checks.sensitivity import Sensitivity
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.dynamics import value_labels
 from ursprache.commands.fit.sections.findings import CONTACT
+from ursprache.core.numbers import percent, probability, share_span, with_error
 from ursprache.core.words import counted
 from ursprache.report.blocks import (
     FEW_ROWS,
@@ -20,7 +21,6 @@ from ursprache.report.blocks import (
     Table,
     page_only,
 )
-from ursprache.report.numbers import percent, probability, share_span, with_error
 from ursprache.report.phrases import by_view, strong
 from ursprache.report.sections.convergence import convergence_blocks, estimate_columns
 

@@ -11,6 +11,15 @@ from ursprache.analysis.checks.cautions import is_saturated
 from ursprache.analysis.dynamics import STANDS_OUT
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.findings import CONTACT, informed_directions, shows_contact
+from ursprache.core.numbers import (
+    duration_unit,
+    percent,
+    probability,
+    rate_unit,
+    share_span,
+    significant,
+    span,
+)
 from ursprache.core.words import listing
 from ursprache.models.parts.ancestors import Ancestors
 from ursprache.models.parts.rates import Rates
@@ -26,15 +35,6 @@ from ursprache.report.blocks import (
     Table,
     catalogued,
     page_only,
-)
-from ursprache.report.numbers import (
-    duration_unit,
-    percent,
-    probability,
-    rate_unit,
-    share_span,
-    significant,
-    span,
 )
 from ursprache.report.phrases import aside, by_view, joined, state_key, state_label
 from ursprache.report.sections.convergence import estimate_columns, prior_footnote

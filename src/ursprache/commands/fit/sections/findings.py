@@ -10,10 +10,10 @@ from ursprache.analysis.checks.cautions import is_saturated
 from ursprache.analysis.checks.sensitivity import Sensitivity
 from ursprache.analysis.findings import Findings
 from ursprache.core.arrays import Floats
+from ursprache.core.numbers import decimal, duration_unit, percent, probability, significant
 from ursprache.core.words import listing
 from ursprache.models.parts.rates import Rates
 from ursprache.report.blocks import Lazy, page_only
-from ursprache.report.numbers import decimal, duration_unit, percent, probability, significant
 from ursprache.report.phrases import aside, joined, likeliest, literal, state_label, strong
 from ursprache.report.sections.convergence import convergence_sentence
 
@@ -115,7 +115,10 @@ def _direction(fit: Findings) -> str:
         rival = joined("into ", label(row["rival_target"])) if is_same_source else "the reverse"
         parts += [label(row["source"]), " turns into ", label(row["target"]), " faster than ", rival]
         parts.append(f" (probability {probability(row['probability'])}). ")
-    return joined(*parts) or f"No direction of change is clearly preferred: none reaches probability {CLEAR}."
+    return (
+        joined(*parts)
+        or f"No direction of change is clearly preferred: none reaches probability {probability(CLEAR)}."
+    )
 
 
 def _ancestors(fit: Findings, sensitivity: Sensitivity | None) -> str:

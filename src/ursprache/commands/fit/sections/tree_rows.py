@@ -1,11 +1,9 @@
 """A summary tree as rows: one for each ancestor and each language."""
 
-import numpy as np
-
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.past.summary_tree import Node
+from ursprache.core.numbers import percent
 from ursprache.report.blocks import TreeRow
-from ursprache.report.numbers import percent
 from ursprache.report.phrases import likeliest
 
 MOST_TIPS = 1000
@@ -49,13 +47,12 @@ def outline(fit: Findings, root: Node) -> list[TreeRow]:
 
 
 def _language_row(fit: Findings, row: int, age: float, parent: int) -> TreeRow:
-    name, allowed = fit.study.languages.name[row], fit.trait.allowed[row]
-    if allowed.all():
+    name, trait = fit.study.languages.name[row], fit.trait.take([row])
+    if not trait.has_value[0]:
         shares = fit.prediction.probabilities[row]
         return TreeRow(name, f"predicted: {likeliest(fit.states, shares, 2)}", age, parent, shares, "mixed")
-    value = " or ".join(fit.states[state] for state in np.flatnonzero(allowed))
-    kind = "observed" if allowed.sum() == 1 else "mixed"
-    return TreeRow(name, value, age, parent, allowed / allowed.sum(), kind)
+    kind = "observed" if trait.allowed.sum() == 1 else "mixed"
+    return TreeRow(name, trait.spelled(fit.states, " or ")[0], age, parent, trait.shares[0], kind)
 
 
 def _group_row(fit: Findings, node: Node, parent: int) -> TreeRow:
