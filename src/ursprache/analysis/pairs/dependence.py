@@ -226,7 +226,7 @@ class Dependence(Generic[Run]):
         return [(" and ".join(types), odds.index[chosen].tolist()) for types, chosen in sides if chosen.any()]
 
     def _reasons(self, kind: str) -> Iterator[str]:
-        factor = f"The log Bayes factor is {decimal(self.log_bayes_factor, 1)}"
+        factor = f"The log Bayes factor is {decimal(self.log_bayes_factor)}"
         if kind in ("independent", "undecided"):
             yield f"{factor}, and strong evidence of dependence starts at {STRONG:g}."
             return

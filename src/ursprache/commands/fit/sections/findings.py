@@ -116,8 +116,7 @@ def _direction(fit: Findings) -> str:
         parts += [label(row["source"]), " turns into ", label(row["target"]), " faster than ", rival]
         parts.append(f" (probability {probability(row['probability'])}). ")
     return (
-        joined(*parts)
-        or f"No direction of change is clearly preferred: none reaches probability {probability(CLEAR)}."
+        joined(*parts) or f"No direction of change is clear: none reaches probability {probability(CLEAR)}."
     )
 
 
