@@ -110,7 +110,12 @@ def fingerprint(study: Study) -> dict[str, str]:
     nodes = [(forest.parent, forest.time, forest.rate, forest.language) for forest in trees.forests]
     return {
         "the values": digest(
-            [[(t.id, t.name, t.states, t.allowed) for t in study.traits], dict(study.present)]
+            [
+                [(t.id, t.name, t.states, t.allowed) for t in study.traits],
+                dict(study.present),
+                [(t.weights, t.are_probabilities) for t in study.traits],
+                [(c.values, c.levels) for c in study.covariates.values()],
+            ]
         ),
         "the languages": digest([languages.label, languages.family, languages.lineage, places]),
         "the trees": digest([trees.names, trees.dated, nodes]),

@@ -27,6 +27,9 @@ def family(tmp_path_factory):
         "eastern": ["?"] * 8 + ["a"] * 7 + ["b"],
         "constant": ["same"] * 16,
         "speakers": [100, 250, 3000, 47, 100, 250, 3000, 47] + [12] * 8,
+        "height": [1.5, 0.3, 2.25, 1.5] * 4,
+        "empty": ["?"] * 16,
+        "notes": [""] * 16,
         "gloss": list("abcdefghijklmnop"),
     }
     pd.DataFrame(columns).to_csv(folder / "table.csv", index=False)

@@ -30,6 +30,8 @@ def test_traits_that_cannot_be_fitted_get_a_reason(result):
     assert left_out["status"].to_dict() == {
         "constant": "constant",
         "speakers": "not categorical",
+        "height": "not categorical",
+        "empty": "failed",
         "gloss": "not categorical",
     }
     assert "“same”" in left_out.loc["constant", "reason"]

@@ -88,7 +88,8 @@ def _find(name: str, study: Study, dataset: Dataset) -> Clade:
 
 def _title(name: str, clade: Clade) -> str:
     if "," in name and fold(name) == fold(clade.name):
-        return f"The ancestor of {listing(clade.name.split(', '), 3)}"
+        languages = clade.name.split(", ")
+        return f"Proto-{'–'.join(languages[:3])}{'…' if languages[3:] else ''}"
     title = name if fold(name).removeprefix("proto") in USUAL_NAMES else clade.name
     return title if fold(title).startswith("proto") else f"Proto-{title}"
 

@@ -26,7 +26,8 @@ from ursprache.core.errors import UrspracheError
 from ursprache.core.study import Study
 from ursprache.core.trait import Trait
 from ursprache.core.version import __version__
-from ursprache.core.words import counted, listing
+from ursprache.core.words import counted, fold, listing
+from ursprache.formats.tables.roles import REMARKS
 from ursprache.runs.journal import digest
 from ursprache.study.prepare import attach_trees, load_dataset, select
 
@@ -186,7 +187,10 @@ def _plan(options: ReconstructCommand) -> Plan:
     ancestors = find_ancestors(options.names, study, dataset)
     rows = {trait.id: _describe(trait) for trait in study.traits}
     if not data.trait:
-        rows = {key: rows.get(key) or unreadable_row(dataset, key) for key in dataset.trait_ids}
+        # An empty column is no trait of the dataset, but may have been meant as one.
+        titled = (key for key in dataset.columns if key in rows or not _is_remark(key))
+        every = {key: rows.get(key) or unreadable_row(dataset, key) for key in titled}
+        rows = {key: row for key, row in every.items() if key in rows or "reason" in row}
     if all("status" in row for row in rows.values()):
         reasons = [row["reason"] for row in rows.values()]
         raise UrspracheError(" ".join([f"No trait of {dataset.name} can be reconstructed.", *reasons[:3]]))
@@ -195,6 +199,10 @@ def _plan(options: ReconstructCommand) -> Plan:
         claims, notes = read_claims(options.compare, ancestors, study.traits, dataset)
         study = replace(study, notes=(*study.notes, *notes))
     return Plan(options, study, ancestors, rows, claims)
+
+
+def _is_remark(key: str) -> bool:
+    return fold(key) in REMARKS or re.fullmatch(r"column \d+", key) is not None
 
 
 def _describe(trait: Trait) -> Row:
@@ -212,7 +220,9 @@ def _describe(trait: Trait) -> Row:
     # Codes are small whole numbers.
     are_codes = all(state.isdecimal() and int(state) <= max(9, states) for state in trait.states)
     is_measure = all(map(_NUMBER.fullmatch, trait.labels)) and (not are_codes or states > max(9, 0.6 * coded))
-    if states > 4 and (is_measure or np.count_nonzero(trait.counts) == coded > 4):
+    has_fractions = is_measure and any(re.search("[.,]", state) for state in trait.states)
+    is_free_text = np.count_nonzero(trait.counts) == coded > 4
+    if is_free_text or (is_measure and states > (2 if has_fractions else 4)):
         kind = "numbers" if is_measure else "values"
         reason = (
             f"{trait.id} has {states} different {kind} for {coded} languages, so it is not categorical. "

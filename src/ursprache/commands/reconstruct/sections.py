@@ -34,7 +34,7 @@ _WORTH_LISTING = 0.25
 _YARDSTICKS = {"sounds": "Sounds of proto-languages", "grambank": "Grammar of ancient and proto-languages"}
 
 
-def _short(text: str, most: int = 70) -> str:
+def _short(text: str, most: int = 44) -> str:
     return by_view(brief=shorten(text, most), page=text)
 
 
@@ -48,9 +48,9 @@ def _among_descendants(answer: Answer) -> str:
 
 
 def distinctive(answers: Iterable[Answer]) -> list[Answer]:
-    """Return the likely states that most languages of the data lack, the most telling first."""
+    """Return the likely states that most languages of the data lack: the most telling first, the given ones last."""
     rare = (answer for answer in answers if answer.is_likely and answer.shares[answer.best] < 0.5)
-    return sorted(rare, key=lambda answer: -answer.surprise)
+    return sorted(rare, key=lambda answer: (answer.group == GIVEN, -answer.surprise))
 
 
 def profile_blocks(summary: Summary, title: str, answers: Collection[Answer]) -> tuple[Table, Block]:
@@ -246,7 +246,8 @@ def evidence_blocks(summary: Summary, name: str, traits: Mapping[str, Answer]) -
 def anchors_of(answers: Iterable[Answer]) -> str:
     """Name the attested languages that anchor an ancestor's answers."""
     anchors = Counter(_with_distance(answer) for answer in answers if answer.basis == "anchored")
-    return listing((f"{anchor} for {counted(count, 'trait')}" for anchor, count in anchors.most_common()), 3)
+    named = [f"{anchor} for {counted(count, 'trait')}" for anchor, count in anchors.most_common()]
+    return ", and by ".join([*named[:2], "others"] if len(named) > 3 else named)
 
 
 def _with_distance(answer: Answer) -> str:
