@@ -13,6 +13,7 @@ from ursprache.cli import main
 from ursprache.commands import COMMANDS
 from ursprache.core.data_options import DataOptions
 from ursprache.core.options import ModelOptions, OutputOptions, RunOptions
+from ursprache.core.parsing import flag
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -54,7 +55,7 @@ def test_the_readme_lists_every_page():
 def test_the_reference_names_every_command_option_and_member():
     text = (ROOT / "docs" / "reference.md").read_text()
     groups = (DataOptions, ModelOptions, RunOptions, OutputOptions)
-    flags = {field.name.replace("_", "-") for group in groups for field in fields(group)}
+    flags = {flag(field.name).removeprefix("--") for group in groups for field in fields(group)}
     assert flags <= set(re.findall(r"`--(?:no-)?([\w-]+)", text))
     members = {name for name in dir(ursprache.Result) if not name.startswith("_")} - {"files", "folder"}
     members -= {"document", "from_file", "inputs", "patterns", "read"}

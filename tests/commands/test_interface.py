@@ -16,6 +16,7 @@ from ursprache.cli import main
 from ursprache.commands import COMMANDS
 from ursprache.commands.fit.options import FitCommand
 from ursprache.commands.interface import record
+from ursprache.core.parsing import flag
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -28,7 +29,7 @@ def test_keywords_flags_and_help_agree(name, capsys):
     assert f"Example: ursprache {name}" in flags
     for option in parameters:
         assert re.search(rf"^ +{option}: \w", explained, re.MULTILINE)
-        assert option == "executor" or f"--{option.replace('_', '-')} " in flags or option.upper() in flags
+        assert option == "executor" or f"{flag(option)} " in flags or option.upper() in flags
 
 
 def test_report_and_paper_are_packages_too():
