@@ -44,8 +44,10 @@ def random_study(seed, sizes=(3,), nodes=60, trees=3, versions=1):
 
 
 def model_of(study, **options):
-    """Settle a model, which has common rates and no contact unless told otherwise."""
-    return build_model(ModelOptions(**{"sharing": "common", "contact": False} | options), study)
+    """Settle a model, which has a stationary root, common rates and no contact unless told otherwise."""
+    return build_model(
+        ModelOptions(**{"root": "stationary", "sharing": "common", "contact": False} | options), study
+    )
 
 
 def posterior_of(study, draws=None, seed=1, **options):

@@ -6,12 +6,16 @@ from scipy import stats
 
 from tests.naive import differences, naive_pruning, naive_stationary
 from tests.studies import model_of, random_study
+from ursprache.core.forest import clade_sums
 from ursprache.models.areas import blend
+from ursprache.models.parts.area import Area
 from ursprache.models.parts.contact import Contact
 from ursprache.models.parts.observations import Observations
 from ursprache.models.parts.rates import Rates
 from ursprache.models.parts.root import Root
 from ursprache.models.parts.sharing import Sharing
+from ursprache.models.parts.steering import Steering
+from ursprache.models.places import node_places
 from ursprache.models.problem import Problem
 from ursprache.models.traits import modelled_trait
 from ursprache.models.workspace import name_values
@@ -30,6 +34,9 @@ MODELS = {
     "jump": ((3,), {"jump": True}),
     "hidden": ((2,), {"hidden": 3}),
     "contact": ((3,), {"contact": True}),
+    "learned root": ((3,), {"root": "learned", "sharing": "separate"}),
+    "area": ((3,), {"area": True, "root": "learned", "sharing": "hierarchical", "known": "family 0=B|C"}),
+    "area, ordered": ((6,), {"area": True, "constraint": "ordered", "prior": "gamma:2,0.4", "contact": True}),
     "known": ((3,), {"known": "family 0=B|C"}),
     "independent": ((2, 2), {"constraint": "independent"}),
     "everything": ((2,), {"sharing": "hierarchical", "contact": True, "hidden": 2, "known": "family 0=A"}),
@@ -52,6 +59,29 @@ def density_at(problem, position):
     return log_density(problem.target())
 
 
+def naive_multipliers(study, model, values, evidence):
+    """Each branch goes by the node at which its lineage next forks, or has evidence."""
+    forest, informs = (
+        study.trees.forests[0],
+        clade_sums(study.trees.forests[0].parent, 1.0 - evidence.all(axis=1)) > 0,
+    )
+    places, ages = (
+        node_places(forest, study.languages.points),
+        forest.heights[forest.tree_of_node] - forest.depth,
+    )
+    leaning, log_speed = np.zeros(evidence.shape), np.zeros(len(forest))
+    for node in range(len(forest)):
+        end = node
+        while (
+            forest.parent[end] >= 0 and len(children := np.flatnonzero((forest.parent == end) & informs)) == 1
+        ):
+            end = children[0]
+        if (area := model.part(Area)) and np.isfinite(places[end, 0]):
+            nearest = np.linalg.norm(area.centres - places[end], axis=1).argmin()
+            leaning[node] += np.exp(-ages[end] / area.fading) * values["area_field"][nearest]
+    return np.exp(leaning + log_speed[:, None]) / (np.exp(leaning) @ model[Steering].weights)[:, None]
+
+
 def naive_likelihood(study, model, values):
     forest, size, sharing, root = study.trees.forests[0], len(model.states), model[Sharing], model[Root]
     speeds, (switch,) = values.get("class_speed", [1.0]), values.get("class_switch", [0.0])
@@ -59,6 +89,7 @@ def naive_likelihood(study, model, values):
     between = np.kron(1 - np.eye(classes), np.eye(size)) * switch / max(classes - 1, 1)
     rates = [np.kron(np.diag(speeds), own) + between for own in matrices]
     shares = [naive_stationary(own) if root.kind == "stationary" else root.shares for own in matrices]
+    shares = [values.get("root_share", own) for own in shares]
     shares = shares if sharing.kind == "separate" else shares[:1] * len(shares)
     groups = [sharing.groups.index(name) if name in sharing.groups else 0 for name in study.trees.names]
 
@@ -79,6 +110,11 @@ def naive_likelihood(study, model, values):
     for clade, states in model[Observations].known:
         evidence[forest.roots[clade.tree]] *= np.isin(range(size), states)
     roots, matrix = np.tile(shares, classes) / classes, np.array(groups)[forest.tree_of_node]
+    if model.part(Steering):
+        multipliers = naive_multipliers(study, model, values, evidence > 1 - 1e-9)
+        rates, roots = np.array(rates)[matrix] * multipliers[:, None], roots[matrix]
+        roots, matrix = roots * multipliers if root.kind == "learned" else roots, np.arange(len(forest))
+        roots /= roots.sum(axis=1, keepdims=True)
     return naive_pruning(forest, rates, roots, np.tile(evidence, classes), matrix).sum()
 
 
@@ -86,7 +122,10 @@ def test_likelihood(case):
     problem, position = case
     likelihood = density_at(problem, position)[1]
     values = name_values(problem.target().values, problem.parameters)
-    assert likelihood == pytest.approx(naive_likelihood(problem.study, problem.model, values), abs=1e-7)
+    assert likelihood == pytest.approx(
+        naive_likelihood(problem.study, problem.model, values),
+        abs=1e-5 if problem.model.part(Steering) else 1e-7,
+    )
 
 
 def test_gradient(case):
@@ -94,7 +133,9 @@ def test_gradient(case):
     expected = differences(lambda point: sum(density_at(problem, point)), position, 1e-4)
     density_at(problem, position)
     gradient = problem.target().gradient
-    np.testing.assert_allclose(gradient, expected, rtol=1e-5, atol=1e-5)
+    np.testing.assert_allclose(
+        gradient, expected, rtol=1e-5, atol=1e-3 if problem.model.part(Steering) else 1e-5
+    )
 
 
 @pytest.mark.parametrize("constraint", ["different", "equal", "target"])

@@ -82,7 +82,7 @@ def grambank(forests: int) -> Task:
     is_hidden = (languages.years_ago >= YOUNGEST) | languages.is_proto
     hidden = np.flatnonzero(is_hidden).tolist()
     truth = [np.where(t.allowed.sum(axis=1) == 1, t.allowed.argmax(axis=1), -1)[hidden] for t in study.traits]
-    traits = tuple(replace(trait, allowed=trait.allowed | is_hidden[:, None]) for trait in study.traits)
+    traits = tuple(trait.without(is_hidden) for trait in study.traits)
     relatives = [
         [
             np.flatnonzero([clade in lineage for lineage in languages.lineage])

@@ -15,9 +15,8 @@ from ursprache.core.options import RunOptions
 from ursprache.core.study import Study
 from ursprache.kernels.chain.simulate import simulate_down
 from ursprache.kernels.steps import program, run
-from ursprache.models.groups import group_of_language
 from ursprache.models.model import Model
-from ursprache.models.parts.sharing import Sharing
+from ursprache.models.parts.chain import BranchRates
 from ursprache.models.posterior import Posterior
 from ursprache.models.problem import Problem
 from ursprache.models.workspace import Values, name_values
@@ -119,20 +118,18 @@ class Simulator:
 
     def simulate_each(self, flat: Floats, choices: Ints, random: np.random.Generator) -> Iterator[Simulated]:
         """Simulate under each row of parameters, on the trees that the same row of ``choices`` names."""
-        space, sharing = self._problem.workspace(), self.model[Sharing]
+        space, picker = self._problem.workspace(), ForestPicker(self.study.trees)
         forward = program([*space.clearing, *space.to_inputs.forward])
         backward = program(space.to_inputs.backward)
-        rates, roots = space.inputs["rates"], space.inputs["roots"]
         evidence, observed = space.inputs["evidence"], space.inputs["observed"]
-        language_group = group_of_language(sharing.groups, self.study)
         size, rows = len(self.model.states), np.arange(len(self.study.languages)) + 1
-        for forest, draws in ForestPicker(self.study.trees).runs(choices):
-            matrix, tips = sharing.matrix_of_node(forest, language_group), forest.tips_by_language
+        for forest, draws in picker.runs(choices):
+            choice, tips = np.broadcast_to(choices[draws[0]], len(forest.roots)), forest.tips_by_language
+            branches = BranchRates(space, self.model, forest, picker.nodes(choice), choice)
             for draw in draws:
                 space.values.value[:] = flat[draw]
                 run(forward)
-                root_shares = roots.value[matrix[forest.roots], : rates.value.shape[1]]
-                states = simulate_states(forest, rates.value, root_shares, random, matrix)
+                states = simulate_states(forest, *branches.current(), random, branches.matrix)
                 shown = states[tips]
                 if evidence is not observed:
                     # The map from what is observed to the evidence is linear. Run backwards, it turns each
@@ -164,14 +161,14 @@ class Simulator:
         traits = self.study.traits
         parts = np.unravel_index(shown, [len(trait.states) for trait in traits])
         simulated = tuple(
-            replace(trait, allowed=np.eye(len(trait.states), dtype=bool)[part] | ~trait.has_value[:, None])
+            trait.with_values(np.eye(len(trait.states), dtype=bool)[part] | ~trait.has_value[:, None])
             for trait, part in zip(traits, parts, strict=True)
         )
         return replace(self.study, traits=simulated, present={})
 
     @cached_property
     def _problem(self) -> Problem:
-        return Problem(self.model, replace(self.study, trees=self.study.trees.only(0)), for_questions=True)
+        return Problem(self.model, self.study, for_questions=True)
 
 
 def seeded(seed: int) -> np.random.Generator:

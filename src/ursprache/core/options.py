@@ -1,9 +1,9 @@
 """The groups of options that several commands share."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Self, cast
+from typing import Annotated, Self
 
-from ursprache.core.parsing import EMPTY, Location, Options, Shares, Table, Texts, number, one_of
+from ursprache.core.parsing import EMPTY, UNSET, Location, Options, Shares, Table, Texts, number, one_of
 
 SAMPLERS = ("nuts", "metropolis")
 
@@ -12,13 +12,15 @@ class ModelOptions(Options):
     """How the trait is taken to change.
 
     Attributes:
-        root: The prior of each root's state: stationary, uniform, observed, or shares such as SOV=0.7,SVO=0.3.
+        root: The prior of each root's state: learned, stationary, uniform, observed, or shares such as
+            SOV=0.7,SVO=0.3. By default learned, and stationary under --rates.
         prior: The prior of each rate, per millennium: adaptive, exponential:MEAN, gamma:SHAPE,SCALE,
             lognormal:MEDIAN,SIGMA or uniform:LOW,HIGH.
         sharing: Whether families have common rates, separate ones, or hierarchical ones that scatter around
             universal rates. By default hierarchical, where the data has several families.
-        contact: Let languages borrow their state from their area. By default on, where the data has several
-            families and coordinates.
+        area: Let each branch's area steer where it changes to. By default on, where the data has several
+            families and coordinates, unless --contact or --no-contact is given.
+        contact: Let living languages borrow their state from their area, at the tips alone.
         rates: A CSV file of fixed rates, with a row for each source state and a column for each target.
         constraint: Which rates are equal: different (none), symmetric, equal, ordered (only between
             neighbouring states), or target (those into the same state). By default different, and target for
@@ -36,9 +38,10 @@ class ModelOptions(Options):
 
     heading = "Model"
 
-    root: Shares = cast(Any, "stationary")
+    root: Shares = UNSET
     prior: str = "adaptive"
     sharing: str | None = None
+    area: bool | None = None
     contact: bool | None = None
     rates: Table | None = None
     constraint: str | None = None
@@ -58,8 +61,10 @@ class ModelOptions(Options):
         return (*self.rates_by, *self.states_by)
 
     def plain_unless_asked(self) -> Self:
-        """Return these options with common rates and no contact wherever they leave that open."""
-        return replace(self, sharing=self.sharing or "common", contact=bool(self.contact))
+        """Return these options with a stationary root, common rates and no contact wherever they leave that open."""
+        return replace(
+            self, root=self.root or "stationary", sharing=self.sharing or "common", contact=bool(self.contact)
+        )
 
 
 class SeedOptions(Options):

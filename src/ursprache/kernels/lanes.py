@@ -185,6 +185,35 @@ def total(typing: Any, vector: Any) -> Any:
 
 
 @_intrinsic
+def largest(typing: Any, vector: Any) -> Any:
+    """Return the largest lane."""
+
+    def write(w: _Emitter, value: Any) -> Any:
+        lanes = [w.builder.extract_element(value, _INDEX(lane)) for lane in range(w.size)]
+        while len(lanes) > 1:
+            a, b, *lanes = lanes
+            lanes.append(w.builder.select(w.builder.fcmp_ordered(">", a, b), a, b))
+        return lanes[0]
+
+    return _operation(vector, types.float64, (vector,), write)
+
+
+@_intrinsic
+def exponential(typing: Any, vector: Any) -> Any:
+    """Return ``exp`` of each lane, the padding too, as ``exp(x / 256)²⁵⁶``. Up to 30 in size, it is good to 1e-9."""
+
+    def write(w: _Emitter, value: Any) -> Any:
+        small, result = w.builder.fmul(value, w.constant(1 / 256)), w.constant(1 / math.factorial(8))
+        for power in range(7, -1, -1):
+            result = w.multiply_add(result, small, w.constant(1 / math.factorial(power)))
+        for _ in range(8):
+            result = w.builder.fmul(result, result)
+        return result
+
+    return _operation(vector, vector, (vector,), write)
+
+
+@_intrinsic
 def is_extreme(typing: Any, vector: Any) -> Any:
     """Tell whether any lane but a zero lies outside the range from ``SMALL`` to ``LARGE``."""
 

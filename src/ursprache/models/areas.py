@@ -10,6 +10,18 @@ BLENDED = 4
 """How many areas mix into the field at one place."""
 SMOOTHED = 6
 """How many areas, itself among them, share in the random part of one area's field."""
+EARTH_RADIUS = 6371.0
+
+
+def separations(centres: Floats) -> Floats:
+    """Return the kilometres along the chord between each two points on the unit sphere."""
+    return np.asarray(EARTH_RADIUS * np.linalg.norm(centres[:, None] - centres, axis=2))
+
+
+def matern(kilometres: Floats, field_range: float) -> Floats:
+    """Return the Matérn 3/2 correlation at those distances."""
+    scaled = np.sqrt(3) * kilometres / field_range
+    return np.asarray((1 + scaled) * np.exp(-scaled))
 
 
 def find_areas(points: Floats) -> Floats:

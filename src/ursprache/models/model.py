@@ -45,11 +45,13 @@ class Part:
     Attributes:
         stage: Parts connect in the order of this number. The likelihood is last.
         needs_short_steps: Whether it leads the sampler to regions of high curvature.
+        steers: Whether it adds to the leanings or the speeds of single branches.
         kinds: Every kind of part, by the name under which it is stored.
     """
 
     stage: ClassVar[int]
     needs_short_steps: ClassVar[bool] = False
+    steers: ClassVar[bool] = False
     kinds: ClassVar[dict[str, type["Part"]]] = {}
 
     def __init_subclass__(cls) -> None:

@@ -3,15 +3,23 @@
 import numpy as np
 
 from ursprache.core.arrays import Floats, Ints
-from ursprache.core.forest import Forest
+from ursprache.core.forest import Forest, TreeSample
 from ursprache.core.jit import jit
+from ursprache.core.study import Study
 
+UNDATED_DEPTH = 5.0
 _SHORTEST = 1e-3
 """A branch counts as at least this share of the mean branch, so that no single tip pins its parent."""
 
 
-def node_ages(forest: Forest, dates: Floats) -> Floats:
-    """Return each node's age, given the languages'. A tree's deepest tip has the date of its latest language."""
+def millennia_per_unit(trees: TreeSample) -> float:
+    """Return 1 for dated trees. Undated ones count as if the deepest were ``UNDATED_DEPTH`` millennia old."""
+    return 1.0 if trees.dated else UNDATED_DEPTH / float(trees.forests[0].heights.max() or 1.0)
+
+
+def node_ages(forest: Forest, study: Study) -> Floats:
+    """Return each node's age, in the unit of the trees. A tree's deepest tip has the date of its latest language."""
+    dates = study.languages.years_ago / 1000 * study.trees.dated
     tree, latest = forest.tree_of_node, np.full(len(forest.roots), np.inf)
     np.minimum.at(latest, tree[forest.tips], dates[forest.language[forest.tips]])
     return np.asarray((forest.heights + latest)[tree] - forest.depth)

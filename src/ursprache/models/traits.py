@@ -1,6 +1,7 @@
 """The one trait that a Markov chain runs on, and distributions over its states."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 from itertools import product
 
@@ -22,7 +23,12 @@ def _combine(left: Trait, right: Trait) -> Trait:
     labels = map("+".join, product(left.labels, right.labels))
     meanings = {state: label for state, label in zip(states, labels, strict=True) if state != label}
     allowed = (left.allowed[:, :, None] & right.allowed[:, None, :]).reshape(-1, len(states))
-    return Trait(f"{left.id}+{right.id}", f"{left.name} and {right.name}", states, allowed, meanings)
+    pair = Trait(f"{left.id}+{right.id}", f"{left.name} and {right.name}", states, allowed, meanings)
+    if not (is_weighted := left.is_weighted | right.is_weighted).any():
+        return pair
+    weights = (left.evidence[:, :, None] * right.evidence[:, None, :]).reshape(allowed.shape)
+    pair = replace(pair, are_probabilities=not (left.uses_several | right.uses_several).any())
+    return pair.with_values(allowed, weights * is_weighted[:, None])
 
 
 def present_shares(study: Study) -> Floats:

@@ -77,6 +77,7 @@ class Workspace:
         sums: Further numbers, one for each language, to which the backward steps add when languages are predicted.
         likelihood, likelihood_gradient: The steps of the last part, without and with the gradient in its inputs.
         kernel: That part's own memory, for questions about its messages.
+        branches: The inputs by branch, once a part has asked for them.
         clearing: The steps that set every gradient to zero.
     """
 
@@ -90,6 +91,7 @@ class Workspace:
         self.likelihood_gradient: list[Step] = []
         self.clearing: list[Step] = []
         self.kernel: Any = None
+        self.branches: Any = None
         trees = len(study.trees.names)
         self.choice, self.log_likelihoods, self.log_prior = (
             np.zeros(trees, np.int64),

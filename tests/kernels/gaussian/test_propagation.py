@@ -11,7 +11,7 @@ from tests.kernels.gaussian.twins import (
 )
 from tests.naive import random_forest
 from ursprache.kernels.gaussian.propagation import Sites, propagate
-from ursprache.kernels.gaussian.threshold import chance_of, state_probabilities
+from ursprache.kernels.gaussian.threshold import BLUR, chance_of, state_probabilities
 from ursprache.kernels.gaussian.trees import Process, find_marginals, integrate, new_memory, new_pattern
 
 
@@ -31,10 +31,12 @@ def random_process(seed, nodes=40, weights=19):
     )
 
 
-def propagated(pattern, process, allowed):
+def propagated(pattern, process, allowed, uses_several=None):
     sites = Sites(*np.zeros((4, allowed.shape[1] - 1, len(allowed))))
     memory = new_memory(pattern, len(process.precision))
-    evidence, error = propagate(pattern, process, allowed, ~allowed.all(axis=1), sites, memory, 1e-7)
+    uses_several = np.zeros(len(allowed), bool) if uses_several is None else uses_several
+    observed = (allowed < 1).any(axis=1) | uses_several
+    evidence, error = propagate(pattern, process, 1.0 * allowed, observed, uses_several, sites, memory, 1e-7)
     assert error < 1e-7
     return evidence, state_probabilities(sites.mean, sites.variance)
 
@@ -65,7 +67,7 @@ def test_the_chance_of_several_states_and_its_derivatives():
     mean, variance, allowed = (
         np.array([0.3, -0.5, 0.1, 1.0]),
         np.array([1.0, 0.6, 1.5, 0.8]),
-        np.array([1, 0, 1, 0, 1], bool),
+        np.array([1, 0, 0.4, 0, 1]),
     )
     slope, bend = np.zeros((2, 4))
 
@@ -101,3 +103,22 @@ def test_it_is_close_to_the_exact_posterior(states, bias):
     np.testing.assert_allclose(
         probabilities[~seen], np.eye(states)[kept[:, ~seen]].mean(axis=0), atol=error / 2 + bias
     )
+
+
+def test_shares_give_what_weighted_draws_from_the_prior_do():
+    pattern, process = random_process(1, nodes=16)
+    covariance = covariance_of_tips(pattern, process)
+    values = np.random.default_rng(0).multivariate_normal(np.zeros(len(covariance)), covariance, (400_000, 2))
+    allowed, uses_several = np.ones((len(covariance), 3)), np.arange(len(covariance)) < 2
+    allowed[:3] = [0.7, 0.3, 0], [0, 0.5, 0.5], [1, 0, 0]
+
+    def measured(value, odds):
+        return np.exp(-0.5 * (value / BLUR - np.log(odds)) ** 2) / (BLUR * np.sqrt(2 * np.pi))
+
+    weights = measured(values[:, 0, 0], 7 / 3) * (values[:, 1, 0] > 0) * (values[:, 0, 2] > 0)
+    weights *= (values[:, 0, 1] < 0) * measured(values[:, 1, 1], 1)
+    states = np.eye(3)[np.cumprod(values[:, :, 3:] <= 0, axis=1).sum(axis=1)]
+    evidence, probabilities = propagated(pattern, process, allowed, uses_several)
+    error = 4.5 * np.sqrt((weights**2).sum()) / weights.sum()
+    assert evidence == pytest.approx(np.log(weights.mean()), abs=error + 0.05)
+    np.testing.assert_allclose(probabilities[3:], np.average(states, 0, weights), atol=error / 2 + 0.01)

@@ -21,9 +21,8 @@ from ursprache.core.progress import report_progress
 from ursprache.kernels.chain.mapping import Branches, draw_history
 from ursprache.kernels.steps import program, run
 from ursprache.models.groups import group_of_language, group_of_node
-from ursprache.models.parts.chain import node_places
+from ursprache.models.parts.chain import BranchRates
 from ursprache.models.parts.rates import Rates
-from ursprache.models.parts.sharing import Sharing
 from ursprache.models.posterior import Posterior
 
 DEFAULT_HISTORIES = 1000
@@ -179,34 +178,34 @@ def draw_histories(result: FittedModel, count: int = DEFAULT_HISTORIES, seed: in
     """Draw ``count`` stochastic character maps, each under its own draw of the parameters and the trees."""
     if not isinstance(count, int | np.integer) or not 1 <= count <= MOST_HISTORIES:
         raise UrspracheError(f"--count must be a whole number from 1 to {MOST_HISTORIES:,}, not {count!r}.")
-    random, study, sharing = seeded(seed), result.study, result.model[Sharing]
+    random, study = seeded(seed), result.study
     flat, choices = random_draws(result.posterior, count, random)
     space, picker = result.posterior.problem.workspace(), ForestPicker(study.trees)
-    buffers, places = space.kernel.buffers, np.concatenate(node_places(space, result.model))
     upward_pass = program([*space.to_inputs.forward, *space.likelihood])
-    rates, roots, _ = space.kernel.inputs
     families = (BETWEEN, *study.languages.by_family())
-    language_group, language_family = (
-        group_of_language(sharing.groups, study),
-        group_of_language(families, study),
-    )
+    language_family = group_of_language(families, study)
     dwell, maps, changes_left = np.zeros((count, len(families), len(result.states))), [], MOST_CHANGES
     for forest, numbers in picker.runs(choices):
-        space.choice[:] = choice = choices[numbers[0]]
-        rows = places[picker.nodes(choice)] + buffers.offset[forest.tree_of_node]
-        matrix = sharing.matrix_of_node(forest, language_group)
-        family = group_of_node(forest, language_family)
-        branches = Branches(forest.parent, forest.time, forest.length, matrix, rows, family)
-        lengths = np.bincount(matrix, branches.length, len(rates))
+        choice, family = choices[numbers[0]], group_of_node(forest, language_family)
+        by_branch = BranchRates(space, result.model, forest, picker.nodes(choice), choice)
+        branches = Branches(
+            forest.parent, forest.time, forest.length, by_branch.matrix, by_branch.rows, family
+        )
         for number in numbers:
             space.values.value[:] = flat[number]
             run(upward_pass)
-            if changes_left < 0 or rates.sum(axis=2).max(axis=1) @ lengths > MOST_CHANGES:
+            rates, roots = by_branch.current()
+            if (
+                changes_left < 0
+                or rates.sum(axis=2).max(axis=1)[branches.matrix] @ branches.length > MOST_CHANGES
+            ):
                 raise UrspracheError(
                     f"These histories would hold more than {MOST_CHANGES:,} changes. Lower --count. If one "
                     "history is too many, the rates are saturated, and the data says nothing of the past."
                 )
-            states, changes = draw_history(branches, rates, roots, buffers.inside, dwell[number], random)
+            states, changes = draw_history(
+                branches, rates, roots, space.kernel.buffers.inside, dwell[number], random
+            )
             maps.append(History(choice, states, changes))
             changes_left -= len(changes)
         report_progress("Drawing histories", len(maps), count)

@@ -26,7 +26,7 @@ class Branches(NamedTuple):
 
     Attributes:
         parent, time, length: As the forest has them.
-        matrix: The rate matrix of the branch above each node. At a root, the row of its prior.
+        matrix: The rate matrix of the branch above each node.
         inside_row: The row of the node's inside vector.
         family: The row under which the time on its branch is summed.
     """
@@ -50,7 +50,8 @@ def draw_history(
 ) -> tuple[Ints, Floats]:
     """Return the state of each node, and a row for each change, from the top of each branch downwards.
 
-    A row holds the node below the branch, the share of the branch above the change, the source and the target.
+    ``roots`` has a row for each tree.
+    A change has the node below the branch, the share of the branch above the change, the source and the target.
     The time in each state is added to ``time_in_state``. Hidden classes, which are the states beyond its
     columns, are drawn with the rest and then left out.
     """
@@ -62,11 +63,13 @@ def draw_history(
     most_terms = int(most_jumps + 40 * math.sqrt(most_jumps)) + _SPARE_TERMS
     powers, weights, scratch = np.empty((most_terms, size)), np.empty(most_terms), np.empty(size)
     states, changes, count = np.empty(len(parent), np.int64), np.empty((len(parent), 4)), 0
+    tree = len(roots)
 
     for node in range(len(parent) - 1, -1, -1):
         matrix, below = branches.matrix[node], inside[branches.inside_row[node]]
         if parent[node] < 0:
-            states[node] = _pick_product(roots[matrix], below, scratch, random.random())
+            tree -= 1
+            states[node] = _pick_product(roots[tree], below, scratch, random.random())
             continue
         state, x = int(states[parent[node]]), speeds[matrix] * branches.length[node]
         terms, total = _weigh_jumps(jumps[matrix], x, state, below, powers, weights)

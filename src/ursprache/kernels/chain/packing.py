@@ -17,12 +17,14 @@ class Marked(NamedTuple):
         vector: The row of the node's evidence vector. Row 0 is all ones, and stands for no evidence.
         state: The one state that this vector allows, if it is fixed and the node is a tip; else -1.
         matrix: The rate matrix of the branch above the node. At a root, the matrix whose root prior applies.
+        label: If given, any number that the packed node is to keep.
     """
 
     forest: Forest
     vector: Ints
     state: Ints
     matrix: Ints
+    label: Ints | None = None
 
 
 class Packed(NamedTuple):
@@ -35,7 +37,7 @@ class Packed(NamedTuple):
         start: Shape (forests, trees + 1). Where each tree starts in the arrays below.
         parent: Counted from the start of the tree.
         length: Of the branch up to that parent.
-        vector, state, matrix: As in :class:`Marked`.
+        vector, state, matrix, label: As in :class:`Marked`.
         longest: The longest branch under each matrix.
         branches: How many branches there are under each matrix, in a forest on average.
     """
@@ -46,6 +48,7 @@ class Packed(NamedTuple):
     vector: Ints
     state: Ints
     matrix: Ints
+    label: Ints
     longest: Floats
     branches: Floats
 
@@ -58,7 +61,7 @@ def pack(forests: Iterable[Marked], matrices: int, *, keep_all: bool = False) ->
     """
     starts, parts, places, packed_nodes = [], [], [], 0
     longest = np.zeros(matrices)
-    for forest, vector, state, matrix in forests:
+    for forest, vector, state, matrix, label in forests:
         matrix = matrix.astype(np.int16)
         above, length, level = _simplify(forest.parent, forest.length, vector > 0, matrix, keep_all, longest)
         tree = forest.tree_of_node
@@ -72,12 +75,15 @@ def pack(forests: Iterable[Marked], matrices: int, *, keep_all: bool = False) ->
         if keep_all:
             places.append(np.where(level >= 0, place, place[above]))
         columns = place[above[order]], length[order], vector[order].astype(np.int32)
-        parts.append((*columns, state[order].astype(np.int16), matrix[order]))
+        labels = order[:0] if label is None else label[order]
+        parts.append((*columns, state[order].astype(np.int16), matrix[order], labels.astype(np.int32)))
         starts.append(start + packed_nodes)
         packed_nodes += len(order)
-    parent, length, vector, state, matrix = (np.concatenate(column) for column in zip(*parts, strict=True))
+    parent, length, vector, state, matrix, label = (
+        np.concatenate(column) for column in zip(*parts, strict=True)
+    )
     branches = np.bincount(matrix, minlength=matrices) / len(starts)
-    return Packed(np.array(starts), parent, length, vector, state, matrix, longest, branches), places
+    return Packed(np.array(starts), parent, length, vector, state, matrix, label, longest, branches), places
 
 
 @jit

@@ -1,7 +1,7 @@
 """The one kernel: Felsenstein's pruning, with the exact gradient and every node's posterior."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -158,8 +158,7 @@ def _upward_pass(size: int, kernel: Kernel, start: int, stop: int, offset: int) 
     """Fill one tree's inside vectors and messages, and return its log-likelihood."""
     trees, tables, buffers = kernel.trees, kernel.tables, kernel.buffers
     inside, extra, shift = buffers.inside, tables.extra_terms[0], offset - start
-    for index in range(start, stop):
-        store(inside, index + shift, load(size, kernel.inputs.vectors, trees.vector[unsigned(index)]))
+    start_upward_pass(size, kernel, start, stop, offset)
 
     log_scale = 0.0
     for index in range(start, stop - 1):
@@ -171,26 +170,46 @@ def _upward_pass(size: int, kernel: Kernel, start: int, stop: int, offset: int) 
         if state >= 0:
             message = column_of(size, tables.columns, c0, extra, x, state)
         else:
-            if buffers.has_log_part[unsigned(index + shift)]:
-                log_scale += _return_from_logs(size, buffers, index + shift)
+            log_scale += finish_node(size, buffers, index + shift)
             message = series(tables.columns, c0, extra, x, load(size, inside, index + shift))
         if strides:
             store(buffers.before_strides, index + shift, message)
             message = take_strides(tables, table, strides, message)
         log_scale -= x
         store(buffers.message, index + shift, message)
-        parent = offset + trees.parent[node]
-        product = multiply(load(size, inside, parent), message)
-        store(inside, parent, product)
-        if is_extreme(product):
-            _move_to_logs(size, buffers, parent)
-
-    root = stop - 1 + shift
-    if buffers.has_log_part[root]:
-        log_scale += _return_from_logs(size, buffers, root)
+        send_up(size, buffers, offset + trees.parent[node], message)
     prior = load(size, kernel.inputs.roots, trees.matrix[stop - 1])
-    likelihood = total(multiply(prior, load(size, inside, root)))
-    return log_scale + math.log(likelihood)
+    return log_scale + finish_root(size, buffers, stop - 1 + shift, prior)
+
+
+@inline
+def start_upward_pass(size: int, kernel: Kernel, start: int, stop: int, offset: int) -> None:
+    """Start each node's inside vector as its own evidence."""
+    for index in range(start, stop):
+        evidence = load(size, kernel.inputs.vectors, kernel.trees.vector[unsigned(index)])
+        store(kernel.buffers.inside, index - start + offset, evidence)
+
+
+@inline
+def send_up(size: int, buffers: Buffers, parent: int, message: Any) -> None:
+    """Multiply a parent's inside vector by a child's message."""
+    product = multiply(load(size, buffers.inside, parent), message)
+    store(buffers.inside, parent, product)
+    if is_extreme(product):
+        _move_to_logs(size, buffers, parent)
+
+
+@inline
+def finish_node(size: int, buffers: Buffers, node: int) -> float:
+    """Once all its children are in, put a node's whole product in ``inside``, less a factor whose log is returned."""
+    return _return_from_logs(size, buffers, node) if buffers.has_log_part[unsigned(node)] else 0.0
+
+
+@inline
+def finish_root(size: int, buffers: Buffers, root: int, prior: Any) -> float:
+    """Return the root's part of the log-likelihood."""
+    log_scale = finish_node(size, buffers, root)
+    return log_scale + math.log(total(multiply(prior, load(size, buffers.inside, root))))
 
 
 @inline
@@ -225,10 +244,9 @@ def _downward_pass(size: int, kernel: Kernel, start: int, stop: int, offset: int
     """
     trees, tables, buffers = kernel.trees, kernel.tables, kernel.buffers
     posterior, extra, shift = buffers.posterior, tables.extra_terms[0], offset - start
-    below = load(size, buffers.inside, stop - 1 + shift)
-    joint = multiply(load(size, kernel.inputs.roots, trees.matrix[stop - 1]), below)
-    store(posterior, stop - 1 + shift, scale(joint, 1 / total(joint)))
-    accumulate(kernel.gradient.roots, trees.matrix[stop - 1], scale(below, 1 / total(joint)))
+    prior = load(size, kernel.inputs.roots, trees.matrix[stop - 1])
+    in_prior = start_downward_pass(size, buffers, stop - 1 + shift, prior)
+    accumulate(kernel.gradient.roots, trees.matrix[stop - 1], in_prior)
 
     for index in range(stop - 2, start - 1, -1):
         node = unsigned(index)
@@ -249,10 +267,23 @@ def _downward_pass(size: int, kernel: Kernel, start: int, stop: int, offset: int
             below = load(size, buffers.inside, index + shift)
             adjoint = reverse_series(tables.rows, tables.adjoint, c0, extra, x, below, adjoint)
             store(posterior, index + shift, multiply(adjoint, below))
+    finish_downward_pass(size, kernel, start, stop, offset)
 
-    if len(kernel.gradient.vectors):
-        for index in range(start, stop):
-            row = trees.vector[unsigned(index)]
-            if row:
-                evidence = load(size, kernel.inputs.vectors, row)
-                store(kernel.gradient.vectors, row, divide(load(size, posterior, index + shift), evidence))
+
+@inline
+def start_downward_pass(size: int, buffers: Buffers, root: int, prior: Any) -> Any:
+    """Fill the root's posterior, and return the gradient in its prior."""
+    below = load(size, buffers.inside, root)
+    gradient = scale(below, 1 / total(multiply(prior, below)))
+    store(buffers.posterior, root, multiply(prior, gradient))
+    return gradient
+
+
+@inline
+def finish_downward_pass(size: int, kernel: Kernel, start: int, stop: int, offset: int) -> None:
+    """If it is wanted, fill the gradient in the evidence, which is the posterior over the evidence."""
+    for index in range(start, stop if len(kernel.gradient.vectors) else start):
+        row = kernel.trees.vector[unsigned(index)]
+        if row:
+            posterior = load(size, kernel.buffers.posterior, index - start + offset)
+            store(kernel.gradient.vectors, row, divide(posterior, load(size, kernel.inputs.vectors, row)))

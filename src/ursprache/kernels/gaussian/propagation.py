@@ -11,7 +11,7 @@ import numpy as np
 
 from ursprache.core.arrays import Bools, Floats
 from ursprache.core.jit import jit
-from ursprache.kernels.gaussian.threshold import chance_of
+from ursprache.kernels.gaussian.threshold import chance_of, log_density_of_shares
 from ursprache.kernels.gaussian.trees import Memory, Pattern, Process, find_marginals, integrate
 
 _MOST_ROUNDS = 200
@@ -32,13 +32,16 @@ class Sites(NamedTuple):
 def propagate(
     pattern: Pattern,
     process: Process,
-    allowed: Bools,
+    allowed: Floats,
     observed: Bools,
+    uses_several: Bools,
     sites: Sites,
     memory: Memory,
     tolerance: float,
 ) -> tuple[float, float]:
     """Update the factors until the tips' means are off by less than ``tolerance`` standard deviations on average.
+
+    A tip's row of ``allowed`` is the likelihood of each state or, if it ``uses_several``, its share of each.
 
     Returns:
         The log probability of all observed states, and how far off the means still are.
@@ -58,7 +61,10 @@ def propagate(
                 variance[value] = 1 / (1 / sites.variance[value, tip] - sites.precision[value, tip])
                 weighted = sites.mean[value, tip] / sites.variance[value, tip] - sites.shift[value, tip]
                 mean[value] = variance[value] * weighted
-            evidence += math.log(chance_of(allowed[tip], mean, variance, slope, bend, scratch[4]))
+            if uses_several[tip]:
+                evidence += log_density_of_shares(allowed[tip], mean, variance, slope, bend)
+            else:
+                evidence += math.log(chance_of(allowed[tip], mean, variance, slope, bend, scratch[4]))
             for value in range(values):
                 m, v, precision, shift = (
                     mean[value],

@@ -24,13 +24,10 @@ from ursprache.kernels.lanes import accumulate, apply, load, multiply, scale, sc
 from ursprache.kernels.steps import Constant, step
 from ursprache.models.areas import BLENDED, blend, find_areas, smoothing
 from ursprache.models.model import Counts, Model, Part, Unknowns
-from ursprache.models.parts.sharing import defaults_to_rich
 from ursprache.models.priors import exponential_quantile
 from ursprache.models.traits import modelled_trait
 from ursprache.models.workspace import Dimensions, Values, Variable, Workspace
 
-FEWEST_PLACED = 50
-"""With fewer languages that have a value and coordinates, the default model has no contact."""
 SHARE_SCALE = 0.25
 """The prior of the share is Beta(1, 1/SHARE_SCALE), with mean 0.2."""
 FIELD_SCALE = 2.0
@@ -99,11 +96,8 @@ class Contact(Part):
             raise UrspracheError(
                 "--contact needs coordinates: give latitude and longitude columns, or Glottocodes."
             )
-        is_default = (
-            options.contact is None and placed >= FEWEST_PLACED and defaults_to_rich(options, study, earlier)
-        )
         sizes = tuple(len(trait.states) for trait in study.traits)
-        return cls(find_areas(points), sizes) if options.contact or is_default else None
+        return cls(find_areas(points), sizes) if options.contact else None
 
     @property
     def cells(self) -> int:

@@ -48,11 +48,12 @@ class _Propagation:
 
     model: Tendency
     layout: Layout
-    allowed: Bools
+    allowed: Floats
+    uses_several: Bools
 
     def __post_init__(self) -> None:
         tips, states = self.allowed.shape
-        self.observed = ~self.allowed.all(axis=1)
+        self.observed = (self.allowed < 1).any(axis=1) | self.uses_several
         self.sites = Sites(*np.zeros((4, states - 1, tips)))
         self.converged = True
 
@@ -64,6 +65,7 @@ class _Propagation:
             process,
             self.allowed,
             np.asarray(self.observed),
+            self.uses_several,
             self.sites,
             self.memory,
             tolerance,
@@ -95,15 +97,27 @@ class _Propagation:
 
 
 def fit_tendency(
-    model: Tendency, layout: Layout, allowed: Bools, tips: Ints, seed: int, fewest_draws: int = FEWEST_DRAWS
+    model: Tendency,
+    layout: Layout,
+    allowed: Bools | Floats,
+    tips: Ints,
+    seed: int,
+    fewest_draws: int = FEWEST_DRAWS,
+    uses_several: Bools | None = None,
 ) -> TendencyFit:
-    """Fit the states that the languages are ``allowed``, in the order given, and predict some ``tips``."""
+    """Fit the states that the languages are ``allowed``, in the order given, and predict some ``tips``.
+
+    ``allowed`` may be a trait's ``evidence``, which goes with its ``uses_several``.
+    """
     from scipy.optimize import minimize
 
-    ancestors = np.ones((len(layout.blend) - len(allowed), allowed.shape[1]), bool)
+    ancestors = np.ones((len(layout.blend) - len(allowed), allowed.shape[1]))
+    is_mixed = np.zeros(len(layout.blend), bool)
+    is_mixed[: len(allowed)] = False if uses_several is None else uses_several
     count = int(np.clip(_FITTING_TIPS // len(allowed), 1, _MOST_FITTING_FORESTS))
     fitting = [
-        (_Propagation(model, layout, np.vstack([allowed, ancestors])), v) for v in layout.versions[:count]
+        (_Propagation(model, layout, np.ascontiguousarray(np.vstack([allowed, ancestors])), is_mixed), v)
+        for v in layout.versions[:count]
     ]
 
     def negative_log_posterior(coordinates: Floats) -> tuple[float, Floats]:

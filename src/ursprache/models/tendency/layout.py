@@ -13,14 +13,11 @@ from ursprache.core.arrays import Floats, Ints
 from ursprache.core.jit import jit
 from ursprache.core.study import Study
 from ursprache.kernels.gaussian.trees import Pattern, new_pattern
-from ursprache.models.areas import blend, find_areas
-from ursprache.models.places import node_ages, node_places
+from ursprache.models.areas import blend, find_areas, separations
+from ursprache.models.places import millennia_per_unit, node_ages, node_places
 
-EARTH_RADIUS = 6371.0
 SHARED_COLUMNS = 2
 """The weights start with the mean and the trend, which every tip has. Those of the areas follow."""
-UNDATED_DEPTH = 5.0
-"""Undated trees are scaled so that the deepest is so many millennia old."""
 _PLACING_FORESTS = 10
 
 
@@ -64,7 +61,7 @@ def lay_out(study: Study, ancestors: Ints) -> Layout:
     areas, weights = blend(places, centres)
     areas, weights = np.minimum(areas, len(centres) - 1), weights * is_placed[:, None]
     columns = np.hstack([np.tile(np.arange(SHARED_COLUMNS), (len(areas), 1)), SHARED_COLUMNS + areas])
-    unit = 1.0 if trees.dated else UNDATED_DEPTH / (trees.forests[0].heights.max() or 1.0)
+    unit = millennia_per_unit(trees)
 
     versions = []
     for forest, nodes in zip(trees.forests, ancestors, strict=True):
@@ -76,11 +73,10 @@ def lay_out(study: Study, ancestors: Ints) -> Layout:
             np.r_[0 * nodes, forest.time],
         )
         parent, row, time = _without_lone_children(parent, row, time * unit)
-        age = node_ages(forest, languages.years_ago / 1000 * trees.dated) * unit
+        age = node_ages(forest, study) * unit
         tip_ages = np.maximum(np.r_[age[forest.tips_by_language] * trees.dated, age[nodes]], 0)
         versions.append(Version(new_pattern(parent, row, columns), time, tip_ages))
-    distances = EARTH_RADIUS * np.linalg.norm(centres[:, None] - centres, axis=2)
-    return Layout(versions, weights, distances, float(unit))
+    return Layout(versions, weights, separations(centres), float(unit))
 
 
 @jit

@@ -20,6 +20,7 @@ import numpy as np
 from ursprache.core.arrays import Floats
 from ursprache.kernels.gaussian.dense import factorise, invert_factorised
 from ursprache.kernels.gaussian.trees import Process
+from ursprache.models.areas import matern
 from ursprache.models.tendency.layout import SHARED_COLUMNS, Layout, Version
 
 _JITTER = 1e-4
@@ -72,9 +73,8 @@ class Tendency:
 
     def weight_precision(self, layout: Layout, kilometres: float) -> tuple[Floats, float]:
         """Return the prior precision of the mean, the trend and the areas' values, and its log determinant."""
-        scaled = math.sqrt(3) * layout.distances / kilometres
-        covariance = np.diag(np.r_[self.mean_sd**2, 1.0, np.full(len(scaled), _JITTER)])
-        covariance[SHARED_COLUMNS:, SHARED_COLUMNS:] += (1 + scaled) * np.exp(-scaled)
+        covariance = np.diag(np.r_[self.mean_sd**2, 1.0, np.full(len(layout.distances), _JITTER)])
+        covariance[SHARED_COLUMNS:, SHARED_COLUMNS:] += matern(layout.distances, kilometres)
         precision, unused = np.zeros(covariance.shape), np.zeros(len(covariance))
         log_determinant = factorise(covariance, unused)
         invert_factorised(covariance, unused, precision)
