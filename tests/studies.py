@@ -1,8 +1,11 @@
 """Small studies, made directly from arrays."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tests.naive import random_forest
+from ursprache.core.covariate import Covariate
 from ursprache.core.forest import Forest, TreeSample
 from ursprache.core.languages import Languages
 from ursprache.core.options import ModelOptions, RunOptions
@@ -41,6 +44,15 @@ def random_study(seed, sizes=(3,), nodes=60, trees=3, versions=1):
         traits.append(Trait(f"t{number}", f"trait {number}", tuple("ABCDEF"[:size]), allowed))
     sample_of_trees = TreeSample(tuple(forests), names, (versions,) * trees, ("random",) * trees)
     return Study(languages, tuple(traits), sample_of_trees)
+
+
+def with_covariates(study, seed=0):
+    """Add the number ``size`` and the category ``kind``, which go with the families and are sometimes missing."""
+    random, family = np.random.default_rng(seed), np.unique(study.languages.family, return_inverse=True)[1]
+    size, latent = random.normal(size=(2, family.max() + 1))[:, family] + random.normal(size=(2, len(family)))
+    gaps = np.where(random.random((2, len(family))) < 0.15, np.nan, 0)
+    kind = Covariate("kind", np.argsort(np.argsort(latent)) * 3 // len(family) + gaps[1], ("x", "y", "z"))
+    return replace(study, covariates={"size": Covariate("size", size + gaps[0]), "kind": kind})
 
 
 def model_of(study, **options):

@@ -36,6 +36,7 @@ CASES = {
     "gamma": _PLAIN | {"prior": "gamma:2,0.05"},
     "lognormal": _PLAIN | {"prior": "lognormal:0.05,1"},
     "uniform": _PLAIN | {"prior": "uniform:0,0.2"},
+    "covariates": _PLAIN | {"area": False, "rates_by": "size,kind", "states_by": "size"},
     "tree-weights": _PLAIN | {"trees": 10, "tree_weights": "posterior"},
 }
 

@@ -15,6 +15,7 @@ from ursprache.analysis.past.ancestors import ancestor_states
 from ursprache.analysis.simulation import Simulated, Simulator
 from ursprache.core.arrays import Floats
 from ursprache.core.clades import Clade
+from ursprache.core.covariate import Covariate
 from ursprache.core.data_options import DataOptions
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.core.trait import Trait
@@ -44,10 +45,18 @@ LIMIT = 3.5
 
 
 def simulator(states: int, families: tuple[str, ...] = SMALL, trees: int = 1, **model: Any) -> Simulator:
-    """Put a model with the states A, B, … on dated trees of the languages whose word order is known."""
+    """Put a model with the states A, B, … on dated trees of the languages whose word order is known.
+
+    They have the made-up covariates ``size`` and ``kind``.
+    """
     study = prepare(DataOptions(families=families, num_trees=trees), 1)
     allowed = np.eye(states, dtype=bool)[np.arange(len(study.languages)) % states]
     study = replace(study, traits=(Trait("trait", "trait", tuple("ABCDEF"[:states]), allowed),), present={})
+    random = np.random.default_rng(0)
+    family = np.unique(study.languages.family, return_inverse=True)[1]
+    size = random.normal(size=family.max() + 1)[family] + random.normal(size=len(family))
+    kind = Covariate("kind", 1.0 * (size + random.normal(size=len(size)) > 0), ("x", "y"))
+    study = replace(study, covariates={"size": Covariate("size", size), "kind": kind})
     return Simulator(build_model(ModelOptions(**model), study), study)
 
 

@@ -5,11 +5,12 @@ import pytest
 from scipy import stats
 
 from tests.naive import differences, naive_pruning, naive_stationary
-from tests.studies import model_of, random_study
+from tests.studies import model_of, random_study, with_covariates
 from ursprache.core.forest import clade_sums
 from ursprache.models.areas import blend
 from ursprache.models.parts.area import Area
 from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.covariates import Covariates
 from ursprache.models.parts.observations import Observations
 from ursprache.models.parts.rates import Rates
 from ursprache.models.parts.root import Root
@@ -37,6 +38,11 @@ MODELS = {
     "learned root": ((3,), {"root": "learned", "sharing": "separate"}),
     "area": ((3,), {"area": True, "root": "learned", "sharing": "hierarchical", "known": "family 0=B|C"}),
     "area, ordered": ((6,), {"area": True, "constraint": "ordered", "prior": "gamma:2,0.4", "contact": True}),
+    "covariates": ((3,), {"rates_by": "size,kind", "states_by": "kind,size", "root": "learned"}),
+    "recent covariates, area": (
+        (2,),
+        {"rates_by": "size", "states_by": "size", "recent": 1500, "area": True},
+    ),
     "known": ((3,), {"known": "family 0=B|C"}),
     "independent": ((2, 2), {"constraint": "independent"}),
     "everything": ((2,), {"sharing": "hierarchical", "contact": True, "hidden": 2, "known": "family 0=A"}),
@@ -48,7 +54,7 @@ MODELS = {
 def case(request):
     sizes, options = MODELS[request.param]
     # So many families that the smallest differ in speed alone.
-    study = random_study(3, sizes, nodes=150, trees=18)
+    study = with_covariates(random_study(3, sizes, nodes=150, trees=18))
     model = model_of(study, **options)
     problem = Problem(model, study)
     return problem, np.random.default_rng(0).normal(0, 0.7, problem.size)
@@ -57,6 +63,16 @@ def case(request):
 def density_at(problem, position):
     problem.target().position[:] = position
     return log_density(problem.target())
+
+
+def naive_effects(exposures, effects):
+    """The log of each term's expected factor, by quadrature over its normal distribution, summed over the terms."""
+    points, weights = np.polynomial.hermite_e.hermegauss(30)
+    share, mean, variance = exposures.T[:, :, None].astype(float)
+    factors = (
+        np.exp(effects[..., None] * (mean + np.sqrt(variance) * points)[:, None]) @ weights / weights.sum()
+    )
+    return np.log(1 - share + share * factors).sum(axis=0)
 
 
 def naive_multipliers(study, model, values, evidence):
@@ -70,6 +86,10 @@ def naive_multipliers(study, model, values, evidence):
         forest.heights[forest.tree_of_node] - forest.depth,
     )
     leaning, log_speed = np.zeros(evidence.shape), np.zeros(len(forest))
+    if covariates := model.part(Covariates):
+        exposures = [
+            covariates.exposures(study, terms) for terms in (covariates.of_speed, covariates.of_states)
+        ]
     for node in range(len(forest)):
         end = node
         while (
@@ -79,6 +99,9 @@ def naive_multipliers(study, model, values, evidence):
         if (area := model.part(Area)) and np.isfinite(places[end, 0]):
             nearest = np.linalg.norm(area.centres - places[end], axis=1).argmin()
             leaning[node] += np.exp(-ages[end] / area.fading) * values["area_field"][nearest]
+        if covariates:
+            log_speed[node] += naive_effects(exposures[0][end], values["speed_effect"][:, None])[0]
+            leaning[node] += naive_effects(exposures[1][end], values["state_effect"])
     return np.exp(leaning + log_speed[:, None]) / (np.exp(leaning) @ model[Steering].weights)[:, None]
 
 

@@ -30,6 +30,7 @@ from ursprache.core.version import __version__
 from ursprache.core.words import counted
 from ursprache.formats.tables.pair_lists import read_pairs
 from ursprache.runs.journal import digest
+from ursprache.study.covariates import with_covariates
 from ursprache.study.prepare import attach_trees, load_dataset, select
 
 
@@ -106,7 +107,7 @@ def _plan(options: ScanCommand) -> Plan:
         named = {trait for pair in listed for trait in pair}
         data = replace(data, trait=tuple(trait for trait in dataset.columns if trait in named))
     study = attach_trees(select(dataset, data, every_trait=True), data, options.seed)
-    study = replace(study, notes=(*study.notes, *notes))
+    study = with_covariates(replace(study, notes=(*study.notes, *notes)), dataset, options.covariates)
 
     described = {trait.id: describe_trait(trait) for trait in study.traits}
     if not data.trait:
