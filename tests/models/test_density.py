@@ -33,6 +33,7 @@ MODELS = {
     "separate": ((3,), {"sharing": "separate"}),
     "hierarchical": ((3,), {"sharing": "hierarchical"}),
     "jump": ((3,), {"jump": True}),
+    "speeds": ((3,), {"sharing": "speeds"}),
     "hidden": ((2,), {"hidden": 3}),
     "contact": ((3,), {"contact": True}),
     "learned root": ((3,), {"root": "learned", "sharing": "separate"}),
@@ -134,6 +135,7 @@ def naive_likelihood(study, model, values):
         evidence[forest.roots[clade.tree]] *= np.isin(range(size), states)
     roots, matrix = np.tile(shares, classes) / classes, np.array(groups)[forest.tree_of_node]
     if model.part(Steering):
+        rates = rates / np.hypot(1, np.divide(rates, model[Steering].fastest))
         multipliers = naive_multipliers(study, model, values, evidence > 1 - 1e-9)
         rates, roots = np.array(rates)[matrix] * multipliers[:, None], roots[matrix]
         roots, matrix = roots * multipliers if root.kind == "learned" else roots, np.arange(len(forest))
@@ -147,7 +149,7 @@ def test_likelihood(case):
     values = name_values(problem.target().values, problem.parameters)
     assert likelihood == pytest.approx(
         naive_likelihood(problem.study, problem.model, values),
-        abs=1e-5 if problem.model.part(Steering) else 1e-7,
+        abs=1e-4 if problem.model.part(Steering) else 1e-7,
     )
 
 
@@ -157,7 +159,7 @@ def test_gradient(case):
     density_at(problem, position)
     gradient = problem.target().gradient
     np.testing.assert_allclose(
-        gradient, expected, rtol=1e-5, atol=1e-3 if problem.model.part(Steering) else 1e-5
+        gradient, expected, rtol=1e-5, atol=1e-2 if problem.model.part(Steering) else 1e-5
     )
 
 

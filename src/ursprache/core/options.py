@@ -16,8 +16,8 @@ class ModelOptions(Options):
             SOV=0.7,SVO=0.3. By default learned, and stationary under --rates.
         prior: The prior of each rate, per millennium: adaptive, exponential:MEAN, gamma:SHAPE,SCALE,
             lognormal:MEDIAN,SIGMA or uniform:LOW,HIGH.
-        sharing: Whether families have common rates, separate ones, or hierarchical ones that scatter around
-            universal rates. By default hierarchical, where the data has several families.
+        sharing: Whether families have common rates, a speed each (speeds), hierarchical rates that scatter around
+            universal ones, or separate ones. By default hierarchical, where the data has several families.
         area: Let each branch's area steer where it changes to. By default on, where the data has several
             families and coordinates, unless --contact or --no-contact is given.
         contact: Let living languages borrow their state from their area, at the tips alone.

@@ -21,9 +21,9 @@ from ursprache.models.workspace import Variable, Workspace
 
 
 class Branches(NamedTuple):
-    """Only the first ``count[0]`` rows are in use. The gradients are filled before any part's backward step."""
+    """Only the first ``used[0]`` rows are in use. The gradients are filled before any part's backward step."""
 
-    count: Ints
+    used: Ints
     node: Ints
     leaning: Variable
     log_speed: Variable
@@ -66,4 +66,4 @@ def list_branches(size: int, trees: Packed, choice: Ints, branches: Branches) ->
             branches.node[row], branches.log_speed.value[row] = trees.label[index], 0.0
             store(branches.leaning.value, row, zeros(size))
             row += 1
-    branches.count[0] = row
+    branches.used[0] = row

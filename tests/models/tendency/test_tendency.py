@@ -75,7 +75,7 @@ def test_the_gradient_is_that_of_the_evidence(states, monkeypatch):
         lay_out(study, np.zeros((1, 0), int)),
         np.eye(states, dtype=bool)[study.traits[0].allowed.argmax(1)],
     )
-    factors = _Propagation(Tendency(), layout, allowed)
+    factors = _Propagation(Tendency(), layout, 1.0 * allowed, np.zeros(len(allowed), bool))
     up, down = (
         np.array(
             [factors.evidence_and_gradient(layout.versions[0], point + step)[0] for step in size * np.eye(6)]

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ursprache.core.arrays import Floats
+from ursprache.core.arrays import Floats, Ints
 from ursprache.core.jit import inline, signed, unsigned
+from ursprache.core.limits import MAX_STATES
 from ursprache.kernels.chain.pruning import (
     Kernel,
     finish_downward_pass,
@@ -44,10 +45,11 @@ from ursprache.kernels.steps import Constant, Step, step
 
 MOST_CHANGES = 400.0
 """A branch with a larger ``μt`` makes the likelihood zero."""
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-5
 """The first term that is left out, relative to the chance of a direct change."""
 _REACH = np.array([0.0, *(math.exp((math.lgamma(m + 2) + math.log(_TOLERANCE)) / m) for m in range(1, 1200))])
 """The largest ``μt`` for which each number of terms is enough."""
+_LONGEST = len(_REACH) + MAX_STATES
 
 
 class Steering(NamedTuple):
@@ -57,7 +59,8 @@ class Steering(NamedTuple):
         multipliers, gradient: A row for each node of the chosen trees, in their packed order.
         steers_roots: Whether a root's multipliers apply to its prior, which is then normalised again.
         columns, rows, adjoint: Scratch: the rate matrices, their transposes and their gradients, as vectors.
-        series: Scratch: the ``rₘ`` of one branch.
+        series, first_row: Scratch: the ``rₘ`` of one tree's branches, and where each branch's start. Those for
+            which there is no room start at 0, and are summed again on the way down.
     """
 
     multipliers: Floats
@@ -67,14 +70,19 @@ class Steering(NamedTuple):
     rows: Floats
     adjoint: Floats
     series: Floats
+    first_row: Ints
 
 
 def new_steering(kernel: Kernel, multipliers: Floats, gradient: Floats, *, steers_roots: bool) -> Steering:
     """Allocate the scratch."""
     matrices, size, _ = kernel.inputs.rates.shape
     columns, rows, adjoint = (aligned_zeros(matrices, size, width(size)) for _ in range(3))
-    series = aligned_zeros(len(_REACH) + size, width(size))
-    return Steering(multipliers, gradient, int(steers_roots), columns, rows, adjoint, series)
+    nodes = len(kernel.buffers.inside)
+    series, first_row = (
+        aligned_zeros(3 * _LONGEST + min(16 * nodes, 20_000), width(size)),
+        np.zeros(nodes, np.int64),
+    )
+    return Steering(multipliers, gradient, int(steers_roots), columns, rows, adjoint, series, first_row)
 
 
 def steered_pruning(kernel: Kernel, steering: Steering, *, with_gradient: bool) -> Step:
@@ -109,24 +117,31 @@ def _prune(size: int, kernel: Kernel, steering: Steering, with_gradient: bool) -
 
 
 @inline
-def _sum_series(
-    size: int, kernel: Kernel, steering: Steering, matrix: int, scaled: Any, below: Any, extra: int
-) -> Any:
-    """Return ``r₀``, ``μt``, the number of terms and the diagonal of ``S``. ``scaled`` is ``t c``."""
+def _plan_series(
+    size: int, kernel: Kernel, steering: Steering, matrix: int, scaled: Any
+) -> tuple[float, int, Any]:
+    """Return ``μt``, the number of terms and the diagonal of ``S``. ``scaled`` is ``t c``."""
     leaving = apply(steering.columns, matrix, scaled)
     x, terms = largest(leaving), 1
     while min(x, MOST_CHANGES) > _REACH[terms]:
         terms += 1
     # Row 0 of the evidence is all ones.
-    diagonal = scale_add(leaving, -1.0, scale(load(size, kernel.inputs.vectors, 0), x))
+    return x, terms, scale_add(leaving, -1.0, scale(load(size, kernel.inputs.vectors, 0), x))
+
+
+@inline
+def _sum_series(
+    steering: Steering, matrix: int, scaled: Any, diagonal: Any, below: Any, terms: int, first: int
+) -> Any:
+    """Return ``r₀``, and keep the others in the rows after ``first``."""
     result = below
-    for term in range(terms + extra, 0, -1):
-        store(steering.series, term, result)
+    for term in range(terms, 0, -1):
+        store(steering.series, first + term, result)
         moved = scale_add(
             apply(steering.columns, matrix, multiply(scaled, result)), 1.0, multiply(diagonal, result)
         )
         result = scale_add(moved, 1 / term, below)
-    return result, x, terms + extra, diagonal
+    return result
 
 
 @inline
@@ -144,15 +159,18 @@ def _upward_pass(
     size: int, kernel: Kernel, steering: Steering, start: int, stop: int, offset: int, row: int, extra: int
 ) -> float:
     trees, buffers, log_scale = kernel.trees, kernel.buffers, 0.0
+    used = signed(_LONGEST)
     start_upward_pass(size, kernel, start, stop, offset)
     for index in range(start, stop - 1):
         node, place = unsigned(index), index - start + offset
         log_scale += finish_node(size, buffers, place)
         scaled = scale(load(size, steering.multipliers, index - start + row), trees.length[node])
         below = load(size, buffers.inside, place)
-        message, x, _, _ = _sum_series(
-            size, kernel, steering, signed(trees.matrix[node]), scaled, below, extra
-        )
+        matrix = signed(trees.matrix[node])
+        x, terms, diagonal = _plan_series(size, kernel, steering, matrix, scaled)
+        steering.first_row[place] = first = used if used + _LONGEST < len(steering.series) else 0
+        used += terms + extra
+        message = _sum_series(steering, matrix, scaled, diagonal, below, terms + extra, first)
         log_scale -= x if x <= MOST_CHANGES else math.inf
         store(buffers.message, place, message)
         if x > 100:
@@ -188,13 +206,16 @@ def _downward_pass(
         matrix, length = signed(trees.matrix[node]), trees.length[node]
         scaled = scale(load(size, steering.multipliers, index - start + row), length)
         below = load(size, buffers.inside, place)
-        _, _, terms, diagonal = _sum_series(size, kernel, steering, matrix, scaled, below, extra)
+        _, terms, diagonal = _plan_series(size, kernel, steering, matrix, scaled)
+        first = steering.first_row[place]
+        if not first:
+            _sum_series(steering, matrix, scaled, diagonal, below, terms + extra, first)
         adjoint = divide(
             load(size, buffers.posterior, offset + trees.parent[node]), load(size, buffers.message, place)
         )
         in_below, in_scaled, in_diagonal = adjoint, zeros(size), zeros(size)
-        for term in range(1, terms + 1):
-            adjoint, earlier = scale(adjoint, 1 / term), load(size, steering.series, term)
+        for term in range(1, terms + extra + 1):
+            adjoint, earlier = scale(adjoint, 1 / term), load(size, steering.series, first + term)
             add_outer(steering.adjoint, matrix, adjoint, multiply(scaled, earlier))
             arriving = apply(steering.rows, matrix, adjoint)
             in_scaled = scale_add(multiply(arriving, earlier), 1.0, in_scaled)

@@ -2,7 +2,8 @@
 
 A branch whose lower end has the age ``t`` and lies in the area ``a`` leans to state ``j`` by
 ``exp(−t / FADING) × σ × f[a, j]``. Each state's field ``f`` is normal, with a Matérn 3/2 covariance between the
-centres of the areas. What a subgroup takes from its area, its daughters inherit.
+centres of the areas, less its mean over them: so the rates are those of an average place. What a subgroup takes
+from its area, its daughters inherit.
 """
 
 from collections.abc import Sequence
@@ -73,7 +74,7 @@ class Area(Part):
         is_default = is_open and placed >= FEWEST_PLACED and defaults_to_rich(options, study, earlier)
         return (
             cls(find_areas(points), len(earlier.states), RANGE, FADING)
-            if options.area or is_default
+            if options.area or (is_default and not FEWEST_PLACED)
             else None
         )
 
@@ -101,7 +102,10 @@ class Area(Part):
 
     def connect(self, space: Workspace, unknowns: Unknowns, model: Model) -> None:
         def square_root() -> Floats:
-            variances, axes = np.linalg.eigh(matern(separations(self.centres), self.kilometres))
+            centring = np.eye(len(self.centres)) - 1 / len(self.centres)
+            variances, axes = np.linalg.eigh(
+                centring @ matern(separations(self.centres), self.kilometres) @ centring
+            )
             return np.ascontiguousarray(axes * np.sqrt(np.maximum(variances, 0)))
 
         size, empty = Constant(self.size), np.zeros((len(self.centres), self.size))
@@ -153,7 +157,7 @@ def _set_field(size: int, arrays: _Field) -> None:
 def _reverse_field(size: int, arrays: _Field) -> None:
     areas, in_spread = len(arrays.basis), 0.0
     for area, state in np.ndindex(areas, size):
-        in_spread += arrays.field.gradient[area, state] * arrays.unscaled[area, state]
+        in_spread += float(arrays.field.gradient[area, state] * arrays.unscaled[area, state])
         arrays.unscaled[area, state] = arrays.spread.value[0] * arrays.field.gradient[area, state]
         arrays.padded[area, state] = 0.0
     arrays.x.gradient[0] += FIELD_SCALE * exponential_quantile(arrays.x.value[0])[1] * in_spread
@@ -171,7 +175,7 @@ def _lean(
 ) -> None:
     for area, state in np.ndindex(len(field.value), size):
         padded.value[area, state] = field.value[area, state]
-    for row in range(branches.count[0]):
+    for row in range(branches.used[0]):
         node = unsigned(branches.node[row])
         accumulate(branches.leaning.value, row, scale(load(size, padded.value, areas[node]), fades[node]))
 
@@ -180,7 +184,7 @@ def _lean(
 def _reverse_leaning(
     size: int, areas: Ints, fades: Floats, field: Variable, padded: Variable, branches: Branches
 ) -> None:
-    for row in range(branches.count[0]):
+    for row in range(branches.used[0]):
         node = unsigned(branches.node[row])
         accumulate(
             padded.gradient, areas[node], scale(load(size, branches.leaning.gradient, row), fades[node])

@@ -255,7 +255,7 @@ def _reverse_effects(x: Variable, effects: Variable) -> None:
 @step
 def _add_effects(exposures: Floats, effects: Variable, branches: Branches, target: Variable) -> None:
     terms, size = effects.value.shape
-    for row in range(branches.count[0]):
+    for row in range(branches.used[0]):
         for term in range(terms):
             share, mean, variance = exposures[unsigned(branches.node[row]), term]
             for state in range(size):
@@ -265,7 +265,7 @@ def _add_effects(exposures: Floats, effects: Variable, branches: Branches, targe
 @step
 def _reverse_addition(exposures: Floats, effects: Variable, branches: Branches, target: Variable) -> None:
     terms, size = effects.value.shape
-    for row in range(branches.count[0]):
+    for row in range(branches.used[0]):
         for term in range(terms):
             share, mean, variance = exposures[unsigned(branches.node[row]), term]
             for state in range(size):

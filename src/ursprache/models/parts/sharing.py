@@ -10,6 +10,7 @@ import numpy as np
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.errors import choose
 from ursprache.core.forest import Forest
+from ursprache.core.jit import inline
 from ursprache.core.options import ModelOptions
 from ursprache.core.study import Study
 from ursprache.kernels.steps import step
@@ -69,10 +70,12 @@ class Sharing(Part):
     @classmethod
     def choose(cls, options: ModelOptions, study: Study, earlier: Model) -> "Sharing":
         default = "hierarchical" if defaults_to_rich(options, study, earlier) else "common"
-        kind = choose(options.sharing or default, ("common", "separate", "hierarchical"), "sharing")
-        if kind != "hierarchical":
+        kind = choose(options.sharing or default, ("common", "speeds", "hierarchical", "separate"), "sharing")
+        if kind in ("common", "separate"):
             return Sharing() if kind == "common" else SeparateRates(separate_groups(study))
         sizes = family_sizes(study)
+        if kind == "speeds":
+            return FamilySpeeds((OTHERS, *sizes), 0, earlier[Rates].free)
         detailed = max(
             sum(size >= DETAILED_SIZE for size in sizes.values()), min(len(sizes), FEWEST_DETAILED)
         )
@@ -177,6 +180,23 @@ class HierarchicalRates(Sharing):
         return {"spread of family speeds": spread[..., 0], "spread of family rates": spread[..., 1]}
 
 
+@dataclass(frozen=True, eq=False)
+class FamilySpeeds(HierarchicalRates):
+    """The same without the last term: families differ only in how fast they change."""
+
+    kind = "speeds"
+    _phrase = "a speed for each family"
+    _sentence = (
+        "All families shared one set of rates, multiplied by a speed that scattered lognormally between them."
+    )
+
+    def counts(self) -> Counts:
+        return Counts(correlated=1, independent=len(self.groups) - 1)
+
+    def monitored(self, values: Values, study: Study) -> dict[str, Floats]:
+        return {"spread of family speeds": values["family_spread"][..., 0]}
+
+
 @step
 def _fill_matrices(index: Ints, free: Variable, rates: Variable) -> None:
     for matrix, source, target in np.ndindex(rates.value.shape):
@@ -199,11 +219,16 @@ def _average(weights: Floats, rates: Floats, mean: Floats) -> None:
             mean[source, target] += weights[matrix] * rates[matrix, source, target]
 
 
+@inline
+def _speed_share(x: Floats) -> float:
+    return 1 / (1 + math.exp(-SPLIT_SD * x[1])) if len(x) > 1 else 1.0
+
+
 @step
 def _set_spread(x: Variable, spread: Variable) -> None:
     """Split an exponential total between σ_speed and σ_rate, so that their squares sum to its square."""
     total = SPREAD_SCALE * exponential_quantile(x.value[0])[0]
-    share = 1 / (1 + math.exp(-SPLIT_SD * x.value[1]))
+    share = _speed_share(x.value)
     spread.value[0], spread.value[1] = total * math.sqrt(share), total * math.sqrt(1 - share)
 
 
@@ -211,9 +236,10 @@ def _set_spread(x: Variable, spread: Variable) -> None:
 def _reverse_spread(x: Variable, spread: Variable) -> None:
     in_log_speed, in_log_rate = spread.gradient[0] * spread.value[0], spread.gradient[1] * spread.value[1]
     total, slope = exponential_quantile(x.value[0])
-    share = 1 / (1 + math.exp(-SPLIT_SD * x.value[1]))
+    share = _speed_share(x.value)
     x.gradient[0] += (in_log_speed + in_log_rate) * slope / (total + 1e-300)
-    x.gradient[1] += SPLIT_SD / 2 * (in_log_speed * (1 - share) - in_log_rate * share)
+    if len(x.value) > 1:
+        x.gradient[1] += SPLIT_SD / 2 * (in_log_speed * (1 - share) - in_log_rate * share)
 
 
 @step

@@ -3,6 +3,9 @@
     multiplier[j] = speed × exp(η[j]) / Σ weight[k] exp(η[k])
 
 The division lets a leaning choose where a language goes without making it change faster on the whole.
+
+Before that, each rate ``r`` is bent to ``r / √(1 + (r / fastest)²)``. The data cannot tell faster rates apart, and
+they would only cost time, which grows with the rates where every branch has a matrix of its own.
 """
 
 import math
@@ -18,9 +21,11 @@ from ursprache.kernels.lanes import aligned_zeros, exponential, load, multiply, 
 from ursprache.kernels.steps import Constant, step
 from ursprache.models.branches import Branches, branches_of
 from ursprache.models.model import Model, Part, Unknowns
-from ursprache.models.traits import present_shares
+from ursprache.models.traits import mean_depth, present_shares
 from ursprache.models.workspace import Variable, Workspace
 
+MOST_CHANGES = 8.0
+"""The fastest rate gives so many changes between a root and a tip."""
 EVEN_SHARE = 0.1
 """So much of the weights is spread evenly, which bounds the multipliers of rare states."""
 
@@ -32,6 +37,7 @@ class Steering(Part):
     stage = 49
 
     weights: Floats
+    fastest: float
 
     @classmethod
     def choose(cls, options: ModelOptions, study: Study, earlier: Model) -> "Steering | None":
@@ -40,11 +46,8 @@ class Steering(Part):
         ]
         if steering and options.hidden > 1:
             raise UrspracheError(f"--hidden cannot be combined with {steering[0]}.")
-        return (
-            cls((1 - EVEN_SHARE) * present_shares(study) + EVEN_SHARE / len(earlier.states))
-            if steering
-            else None
-        )
+        weights = (1 - EVEN_SHARE) * present_shares(study) + EVEN_SHARE / len(earlier.states)
+        return cls(weights, MOST_CHANGES / (mean_depth(study) or 1.0)) if steering else None
 
     def connect(self, space: Workspace, unknowns: Unknowns, model: Model) -> None:
         size = len(model.states)
@@ -52,15 +55,33 @@ class Steering(Part):
             branches_of(space, size),
             space.vectors(np.array([self.weights, np.ones(size)]), varies=False),
         )
+        rates = space.inputs["rates"]
+        space.inputs["rates"] = bent = space.variable(*rates.value.shape)
+        space.to_inputs.add(
+            _bend, _reverse_bending, self.fastest, *(v.view(slice(None), -1) for v in (rates, bent))
+        )
         shape = branches.leaning.value.shape
         space.inputs["multipliers"] = multipliers = Variable(aligned_zeros(*shape), aligned_zeros(*shape))
         space.to_inputs.add(_steer, _reverse_steering, Constant(size), constants.value, branches, multipliers)
 
 
 @step
+def _bend(fastest: float, rates: Variable, bent: Variable) -> None:
+    for k in range(len(rates.value)):
+        bent.value[k] = rates.value[k] / math.sqrt(1 + (rates.value[k] / fastest) ** 2)
+
+
+@step
+def _reverse_bending(fastest: float, rates: Variable, bent: Variable) -> None:
+    for k in range(len(rates.value)):
+        squared = 1 - (bent.value[k] / fastest) ** 2
+        rates.gradient[k] += bent.gradient[k] * squared * math.sqrt(max(squared, 0.0))
+
+
+@step
 def _steer(size: int, constants: Floats, branches: Branches, multipliers: Variable) -> None:
     weights, ones = load(size, constants, 0), load(size, constants, 1)
-    for row in range(branches.count[0]):
+    for row in range(branches.used[0]):
         odds, log_speed = (
             multiply(ones, exponential(load(size, branches.leaning.value, row))),
             branches.log_speed.value[row],
@@ -71,7 +92,7 @@ def _steer(size: int, constants: Floats, branches: Branches, multipliers: Variab
 
 @step
 def _reverse_steering(size: int, constants: Floats, branches: Branches, multipliers: Variable) -> None:
-    for row in range(branches.count[0]):
+    for row in range(branches.used[0]):
         values = load(size, multipliers.value, row)
         in_logs, weighted = (
             multiply(values, load(size, multipliers.gradient, row)),
