@@ -79,8 +79,11 @@ def read_covariate(dataset: Dataset, key: str, rows: Ints) -> Covariate:
         covariate = Covariate(key, numbers[rows])
     known = covariate.values[covariate.has_value]
     if len(np.unique(known)) < 2:
-        reason = "is the same for all that have a value" if len(known) else "has no value for any of them"
-        raise UrspracheError(f"{key} cannot explain anything about these languages: it {reason}.")
+        sameness = ", and is the same for all of those" if len(known) > 1 else ""
+        raise UrspracheError(
+            f"{key} is known for {len(known):,} of the {counted(len(rows), 'chosen language')}{sameness}. "
+            "So it cannot explain anything."
+        )
     if numbers is not None and not covariate.levels and _is_skewed(numbers[np.isfinite(numbers)]):
         smallest = numbers[numbers > 0].min()
         return Covariate(key, np.log10(np.maximum(covariate.values, smallest)), is_logarithmic=True)
@@ -112,5 +115,5 @@ def _describe(covariate: Covariate) -> str:
         low, high = (f"{10**value:,.10g}" for value in (known.min(), known.max()))
         kind = f"numbers up to {high}, so skewed that they are taken on the log scale, from {low} on"
     else:
-        kind = f"numbers from {known.min():,.4g} to {known.max():,.4g}"
+        kind = f"numbers from {known.min():,.10g} to {known.max():,.10g}"
     return f"{covariate.id} is known for {len(known):,} of {counted(len(covariate.values), 'language')}. It has {kind}."
