@@ -8,31 +8,33 @@ import pytest
 from tests.studies import random_study
 from ursprache.core.options import ModelOptions
 from ursprache.models.choices import build_model
-from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.area import Area
 from ursprache.models.parts.sharing import Sharing
 from ursprache.models.traits import present_shares
 
 
 @pytest.mark.parametrize(
-    ("options", "sharing", "contact"),
+    ("options", "sharing", "area"),
     [
-        ({}, "hierarchical", True),
+        ({}, "speeds", True),
         ({"sharing": "common"}, "common", True),
         ({"prior": "exponential:0.1"}, "common", False),
         ({"prior": "exponential:0.1", "sharing": "hierarchical"}, "hierarchical", False),
         ({"jump": True}, "common", False),
-        ({"hidden": 2, "contact": True}, "common", True),
+        ({"hidden": 2}, "common", False),
+        ({"contact": True}, "speeds", False),
+        ({"contact": False}, "speeds", False),
     ],
 )
-def test_family_rates_and_contact(options, sharing, contact):
+def test_family_rates_and_area(options, sharing, area):
     model = build_model(ModelOptions(**options), random_study(3, nodes=300, trees=18))
-    assert (model[Sharing].kind, bool(model.part(Contact))) == (sharing, contact)
+    assert (model[Sharing].kind, bool(model.part(Area))) == (sharing, area)
     assert (12 < model[Sharing].distinct < len(model[Sharing].groups)) == (sharing == "hierarchical")
 
 
-def test_one_family_has_common_rates_and_no_contact():
+def test_one_family_has_common_rates_and_no_area():
     model = build_model(ModelOptions(), random_study(3, nodes=300, trees=1))
-    assert (model[Sharing].kind, bool(model.part(Contact))) == ("common", False)
+    assert (model[Sharing].kind, bool(model.part(Area))) == ("common", False)
 
 
 def test_todays_shares_of_a_pair_come_from_languages_with_both_values():

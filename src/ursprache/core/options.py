@@ -17,7 +17,7 @@ class ModelOptions(Options):
         prior: The prior of each rate, per millennium: adaptive, exponential:MEAN, gamma:SHAPE,SCALE,
             lognormal:MEDIAN,SIGMA or uniform:LOW,HIGH.
         sharing: Whether families have common rates, a speed each (speeds), hierarchical rates that scatter around
-            universal ones, or separate ones. By default hierarchical, where the data has several families.
+            universal ones, or separate ones. By default speeds, where the data has several families.
         area: Let each branch's area steer where it changes to. By default on, where the data has several
             families and coordinates, unless --contact or --no-contact is given.
         contact: Let living languages borrow their state from their area, at the tips alone.

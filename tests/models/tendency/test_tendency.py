@@ -33,6 +33,8 @@ def test_the_covariance_is_that_of_the_equation(seed):
         Parameters(1.5, 0.8, 4.0, 3000.0, 6.0, 0.3),
     )
     forest = study.trees.forests[0]
+    # The first tree has an ancient language, but a later one too.
+    study.languages.years_ago[forest.language[forest.tips[0]]] = 1e-9
     ancestors = np.r_[forest.roots, np.flatnonzero(forest.language < 0)[::5], forest.tips[0]]
     layout, nodes = lay_out(study, ancestors[None]), np.r_[forest.tips_by_language, ancestors]
 
@@ -43,11 +45,15 @@ def test_the_covariance_is_that_of_the_equation(seed):
     fade = np.exp(-age / 6)
     field = fade[:, None] * np.einsum("ta,tac->tc", weights, np.eye(len(centres) + 1, len(centres))[areas])
     chord = np.sqrt(3) * 6371 * np.linalg.norm(centres[:, None] - centres, axis=2) / 3000
+    same_trend = np.eye(len(tree), dtype=bool) | (tree[:, None] == tree) & (tree == 0)
     expected = (
         1.5**2 * np.exp(-apart / 4) * (tree[:, None] == tree)
         + 0.8**2 * (field @ ((1 + chord) * np.exp(-chord)) @ field.T + np.diag(1 - fade**2))
         + np.eye(len(nodes))
-    ) / (1.5**2 + 0.8**2 + 1) + (1 + 0.3**2 * np.sqrt(np.outer(age, age)))
+    ) / (1.5**2 + 0.8**2 + 1) + (
+        1
+        + 0.3**2 * np.sqrt(np.outer(age, age)) * (model.shared_trend + (1 - model.shared_trend) * same_trend)
+    )
     version = layout.versions[0]
     np.testing.assert_allclose(
         covariance_of_tips(version.pattern, model.process(layout, version, parameters)), expected, atol=1e-4

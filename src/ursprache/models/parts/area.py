@@ -74,7 +74,7 @@ class Area(Part):
         is_default = is_open and placed >= FEWEST_PLACED and defaults_to_rich(options, study, earlier)
         return (
             cls(find_areas(points), len(earlier.states), RANGE, FADING)
-            if options.area or (is_default and not FEWEST_PLACED)
+            if options.area or is_default
             else None
         )
 

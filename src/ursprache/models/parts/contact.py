@@ -24,7 +24,6 @@ from ursprache.kernels.lanes import accumulate, apply, load, multiply, scale, sc
 from ursprache.kernels.steps import Constant, step
 from ursprache.models.areas import BLENDED, blend, find_areas, smoothing
 from ursprache.models.model import Counts, Model, Part, Unknowns
-from ursprache.models.parts.sharing import defaults_to_rich
 from ursprache.models.priors import exponential_quantile
 from ursprache.models.traits import modelled_trait
 from ursprache.models.workspace import Dimensions, Values, Variable, Workspace
@@ -97,14 +96,8 @@ class Contact(Part):
             raise UrspracheError(
                 "--contact needs coordinates: give latitude and longitude columns, or Glottocodes."
             )
-        is_default = (
-            options.contact is None
-            and not options.area
-            and placed >= 50
-            and defaults_to_rich(options, study, earlier)
-        )
         sizes = tuple(len(trait.states) for trait in study.traits)
-        return cls(find_areas(points), sizes) if options.contact or is_default else None
+        return cls(find_areas(points), sizes) if options.contact else None
 
     @property
     def cells(self) -> int:

@@ -44,7 +44,7 @@ class Root(Part):
 
     @classmethod
     def choose(cls, options: ModelOptions, study: Study, earlier: Model) -> "Root":
-        text = options.root or ("stationary" if earlier[Rates].is_fixed or ROOT_SD else "learned")
+        text = options.root or ("stationary" if earlier[Rates].is_fixed else "learned")
         if "=" in text:
             return cls("given", parse_shares(text, modelled_trait(study)))
         kind, states = choose(text, ROOTS, "root prior"), earlier.states

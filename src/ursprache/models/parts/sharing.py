@@ -22,7 +22,7 @@ from ursprache.models.traits import modelled_trait
 from ursprache.models.workspace import Dimensions, Values, Variable, Workspace
 
 FEWEST_FAMILIES = 3
-"""With fewer families of two or more languages, the default model has common rates and no contact."""
+"""With fewer families of two or more languages, the default model has common rates and no area."""
 DETAILED_SIZE, FEWEST_DETAILED = 10, 12
 """Families of this size, and so many of the largest, differ in each rate. The others differ in speed alone."""
 SPREAD_SCALE = 0.7
@@ -32,9 +32,9 @@ SPLIT_SD = 1.0
 
 
 def defaults_to_rich(options: ModelOptions, study: Study, model: Model) -> bool:
-    """Tell whether the default has family rates and contact.
+    """Tell whether the default has family speeds and an areal field.
 
-    Borrowing could stand in for a change that is switched off, and family speeds for hidden classes.
+    The field could stand in for a change that is switched off, and family speeds for hidden classes.
     """
     is_plain = model[Rates].rate_prior.kind == "adaptive" and not options.jump and options.hidden == 1
     return is_plain and len(family_sizes(study)) >= FEWEST_FAMILIES
@@ -69,7 +69,7 @@ class Sharing(Part):
 
     @classmethod
     def choose(cls, options: ModelOptions, study: Study, earlier: Model) -> "Sharing":
-        default = "hierarchical" if defaults_to_rich(options, study, earlier) else "common"
+        default = "speeds" if defaults_to_rich(options, study, earlier) else "common"
         kind = choose(options.sharing or default, ("common", "speeds", "hierarchical", "separate"), "sharing")
         if kind in ("common", "separate"):
             return Sharing() if kind == "common" else SeparateRates(separate_groups(study))

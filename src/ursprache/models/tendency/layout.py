@@ -9,15 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ursprache.core.arrays import Floats, Ints
+from ursprache.core.arrays import Bools, Floats, Ints
 from ursprache.core.jit import jit
 from ursprache.core.study import Study
 from ursprache.kernels.gaussian.trees import Pattern, new_pattern
 from ursprache.models.areas import blend, find_areas, separations
 from ursprache.models.places import millennia_per_unit, node_ages, node_places
 
-SHARED_COLUMNS = 2
-"""The weights start with the mean and the trend, which every tip has. Those of the areas follow."""
 _PLACING_FORESTS = 10
 
 
@@ -31,15 +29,19 @@ class Version(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """The tips are the study's languages and then the ancestors.
+    """The tips are the study's languages and then the ancestors. The weights are the mean, the trends and the areas.
 
     Attributes:
+        trends: How many trends there are: one for all, and one for each tree that has an ancient language.
+        has_trend: Whether a tip's tree has one. That of any other tree is as good as noise.
         blend: By tip, the weights of the nearest areas, which sum to 1, or to 0 for a tip without a place.
         distances: Between the centres of the areas, in kilometres along the chord.
         millennia: How many there are in one unit of the trees.
     """
 
     versions: list[Version]
+    trends: int
+    has_trend: Bools
     blend: Floats
     distances: Floats
     millennia: float
@@ -60,7 +62,12 @@ def lay_out(study: Study, ancestors: Ints) -> Layout:
     centres = find_areas(languages.points) if is_placed.any() else np.eye(1, 3)
     areas, weights = blend(places, centres)
     areas, weights = np.minimum(areas, len(centres) - 1), weights * is_placed[:, None]
-    columns = np.hstack([np.tile(np.arange(SHARED_COLUMNS), (len(areas), 1)), SHARED_COLUMNS + areas])
+    forest = trees.forests[0]
+    tree = forest.tree_of_node[np.r_[forest.tips_by_language, ancestors[0]]]
+    with_ancients = np.unique(tree[: len(languages)][languages.years_ago > 0])
+    has_trend, trends = np.isin(tree, with_ancients), 1 + len(with_ancients)
+    own_trend = np.where(has_trend, 2 + np.searchsorted(with_ancients, tree), 1)
+    columns = np.column_stack([np.full(len(tree), 0), np.full(len(tree), 1), own_trend, 1 + trends + areas])
     unit = millennia_per_unit(trees)
 
     versions = []
@@ -76,7 +83,7 @@ def lay_out(study: Study, ancestors: Ints) -> Layout:
         age = node_ages(forest, study) * unit
         tip_ages = np.maximum(np.r_[age[forest.tips_by_language] * trees.dated, age[nodes]], 0)
         versions.append(Version(new_pattern(parent, row, columns), time, tip_ages))
-    return Layout(versions, weights, separations(centres), float(unit))
+    return Layout(versions, trends, has_trend, weights, separations(centres), float(unit))
 
 
 @jit
