@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ursprache.analysis import dynamics
+from ursprache.analysis import area, dynamics
 from ursprache.analysis.checks.cautions import list_cautions
 from ursprache.analysis.checks.prediction import Prediction, predict
 from ursprache.analysis.checks.predictive import check_model
@@ -82,6 +82,9 @@ class Findings(FittedModel):
     preference = dynamics.preference
     forecast = dynamics.forecast_table
     roots_by_prior = cached_property(ancestors.roots_by_prior)
+    root_shares = cached_property(ancestors.root_share_table)
+    area_share = cached_property(area.area_share)
+    areas = cached_property(area.area_table)
     effective_trees = cached_property(ancestors.effective_trees)
     histories = draw_histories
     check = cached_property(check_model)
@@ -101,7 +104,7 @@ class Findings(FittedModel):
             return self
         result = copy(self)
         # Of the answers that are remembered, only these name no state.
-        for name in vars(self).keys() - {"prediction", "_summary_clades"}:
+        for name in vars(self).keys() - {"prediction", "_summary_clades", "_areal"}:
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(result, name)
         FittedModel.__init__(result, self.posterior.labelled())
@@ -188,6 +191,30 @@ class Findings(FittedModel):
             if (borrowed := self.prediction.means.get(f"borrowed {trait.id}")) is not None:
                 parts.append(table.assign(trait=trait.id, borrowed=borrowed)[trait.has_value])
         return pd.concat(parts).sort_values("borrowed", ascending=False, kind="stable", ignore_index=True)
+
+    @property
+    def shows_area(self) -> bool:
+        """Whether the data clearly asks for an areal field."""
+        return self.area_share.get("low", 0.0) >= area.LEAST_SHARE
+
+    @cached_property
+    def areal_changes(self) -> pd.DataFrame:
+        """The changes that the area best explains, by the clade or language that they lead to. Empty unless it is found."""
+        table, names = self._areal.branches, dict(enumerate(self.states))
+        return table.assign(source=table["source"].map(names), target=table["target"].map(names))
+
+    @cached_property
+    def areal_languages(self) -> pd.DataFrame:
+        """The probability that each language's state is ``areal``, and that it is areal and ``inherited``."""
+        table = self._language_table().assign(
+            areal=self._areal.languages[:, 0], inherited=self._areal.languages[:, 1]
+        )
+        table = table[self.trait.has_value & self.shows_area]
+        return table.sort_values("areal", ascending=False, kind="stable", ignore_index=True)
+
+    @cached_property
+    def _areal(self) -> area.ArealChanges:
+        return area.areal_changes(self) if self.shows_area else area.no_changes(self.study)
 
     @cached_property
     def parameters(self) -> pd.DataFrame:

@@ -66,6 +66,8 @@ def summarise(result: Findings) -> dict[str, Any]:
         "settings": result.settings,
         "version": __version__,
     }
+    if result.area_share:
+        summary["area"] = {"found": result.shows_area, "share": result.area_share}
     if result.evidence is not None:
         summary["evidence"] = result.evidence._asdict()
     return summary
@@ -85,6 +87,10 @@ def tables(result: Findings) -> dict[str, pd.DataFrame]:
         "predictions": result.predictions.reset_index(allow_duplicates=True),
         "surprises": result.surprises,
         "borrowers": result.borrowers,
+        "root_shares": result.root_shares,
+        "areas": result.areas,
+        "areal_changes": result.areal_changes,
+        "areal_languages": result.areal_languages,
         "family_rates": result.family_rates,
         "check": result.check.table,
         "diagnostics": result.parameters,

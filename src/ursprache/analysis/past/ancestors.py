@@ -7,7 +7,7 @@ import pandas as pd
 
 from ursprache.analysis.dynamics import long_run
 from ursprache.analysis.fitted import FittedModel, time_scale
-from ursprache.analysis.intervals import pooled
+from ursprache.analysis.intervals import interval, pooled, share_above
 from ursprache.analysis.messages import messages, thinned
 from ursprache.core.arrays import Floats, Ints
 from ursprache.core.clades import Clade, are_exclusive, latest_years, locate_clades, tree_of_language
@@ -55,6 +55,18 @@ def effective_trees(result: FittedModel) -> pd.DataFrame:
     return pd.DataFrame({"tree": sample.names, "versions": sample.distinct, "effective": effective})
 
 
+def root_share_table(result: FittedModel) -> pd.DataFrame:
+    """Each state's share today, its mean, low and high share among the roots, and the chance that this is ``above``.
+
+    It is empty unless the root prior is learned.
+    """
+    if "root_share" not in result.posterior.values:
+        return pd.DataFrame(columns=["state", "today", "mean", "low", "high", "above"])
+    shares = pooled(result.posterior.values["root_share"])
+    table = pd.DataFrame({"state": result.states, "today": result.today, **interval(shares)})
+    return table.assign(above=share_above(shares, result.today))
+
+
 def root_likelihoods(posterior: Posterior, draws: Ints) -> Floats:
     """Return, by draw, tree and state, the likelihood of the tree given its root's state, up to a factor."""
     roots = np.array([forest.roots for forest in posterior.study.trees.forests])
@@ -78,10 +90,10 @@ def roots_by_prior(result: FittedModel) -> dict[str, pd.DataFrame]:
         "uniform": np.ones(len(result.states)),
         "observed": present_shares(result.study),
     }
+    names, shares = result.study.trees.names, {}
+    if "root_share" in result.posterior.values:
+        roots = [Clade(name, tree, (), True) for tree, name in enumerate(names)]
+        shares["learned"] = ancestor_states(result.posterior, roots).to_numpy()
+    shares |= {name: reweight_roots(likelihoods, prior) for name, prior in priors.items()}
     is_coded = np.bincount(tree_of_language(result.study), result.trait.has_value) > 0
-    return {
-        name: result.by_state(reweight_roots(likelihoods, prior), "ancestor", result.study.trees.names)[
-            is_coded
-        ]
-        for name, prior in priors.items()
-    }
+    return {name: result.by_state(values, "ancestor", names)[is_coded] for name, values in shares.items()}

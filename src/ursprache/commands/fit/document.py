@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.sections.ancestors import ancestor_section
+from ursprache.commands.fit.sections.area import area_blocks, area_finding
 from ursprache.commands.fit.sections.checks import checks_section, robustness_section
 from ursprache.commands.fit.sections.dynamics import contact_blocks, dynamics_section, family_blocks, figure
 from ursprache.commands.fit.sections.findings import findings, trust
@@ -28,6 +29,7 @@ def describe(result: "Result") -> Document:
         Section("Map", _map(fit)),
         dynamics_section(fit),
         Section("Families", [family_blocks(fit)]),
+        Section("Area", [area_blocks(fit)]),
         Section("Contact", [contact_blocks(fit)]),
         ancestor_section(fit),
         checks_section(fit),
@@ -35,7 +37,7 @@ def describe(result: "Result") -> Document:
         Section("Methods", [_methods(fit)]),
     ]
     sample = aside(f"{methods.describe_sample(fit)}, from {methods.source_name(fit.study)}")
-    sentences = findings(fit, sensitivity)
+    sentences = findings(fit, sensitivity, area_finding(fit))
     return Document(fit.trait.name, sample, fit.cautions, sentences, trust(fit, sensitivity), sections)
 
 

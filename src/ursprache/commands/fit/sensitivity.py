@@ -14,7 +14,9 @@ from ursprache.core.study import Study
 from ursprache.models.choices import build_model
 from ursprache.models.model import Model
 from ursprache.models.parts.ancestors import Ancestors
+from ursprache.models.parts.area import Area
 from ursprache.models.parts.contact import Contact
+from ursprache.models.parts.root import Root
 from ursprache.models.parts.sharing import Sharing
 from ursprache.models.posterior import Posterior
 from ursprache.phylogeny.generate import METHODS
@@ -23,7 +25,7 @@ from ursprache.runs.workers import Workers
 from ursprache.study.prepare import prepare
 
 _TREE_METHODS = ("dated", "combination", "genetic", "geographic")
-_ROOTS = ("stationary", "uniform", "observed")
+_ROOTS = ("learned", "stationary", "uniform", "observed")
 _SHARINGS = ("common", "hierarchical")
 _FORESTS = 20
 
@@ -38,7 +40,11 @@ def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity 
         notes.append("Ancestors come from the tendency model, so only the trees and the area can move them.")
     # What the defaults chose for the main run stays as it is.
     options = replace(
-        options, sharing=main.model[Sharing].kind, contact=bool(main.model.part(Contact)), evidence=False
+        options,
+        sharing=main.model[Sharing].kind,
+        contact=bool(main.model.part(Contact)),
+        area=bool(main.model.part(Area)),
+        evidence=False,
     )
     for done, (name, change) in enumerate(variants.items()):
         report_progress(f"Refitting with {name}", done, len(variants))
@@ -88,7 +94,12 @@ def _variants(main: Findings, options: FitCommand) -> tuple[dict[str, dict[str, 
             weights = "posterior" if model.tree_weights == "equal" else "equal"
             variants[f"{weights} tree weights"] = {"tree_weights": weights}
 
-    variants |= {f"{root} roots": {"root": root} for root in _ROOTS if root != options.root.lower()}
+    variants |= {f"{root} roots": {"root": root} for root in _ROOTS if root != model[Root].kind}
+    if options.rates is not None:
+        variants.pop("learned roots", None)
+
+    if model.part(Area):
+        variants["no area"] = {"area": False}
 
     if options.rates is not None:
         notes.append("The rates are fixed, so their sharing is not varied.")

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from ursprache.analysis.findings import Findings
 from ursprache.commands.fit.figures import ancestors, dynamics
-from ursprache.commands.fit.figures.contact import contact_map
+from ursprache.commands.fit.figures.fields import area_map, contact_map
+from ursprache.models.parts.area import Area
 from ursprache.models.parts.contact import Contact
 from ursprache.models.parts.rates import Rates
 from ursprache.report import maps
@@ -43,6 +44,7 @@ FIGURES: dict[str, Callable[..., Drawing]] = {
     "rates": dynamics.rate_figure,
     "forecast": dynamics.forecast_figure,
     "families": dynamics.family_figure,
+    "area": area_map,
     "contact": contact_map,
     "ancestors": ancestors.ancestor_figure,
     "tree": ancestors.tree_figure,
@@ -57,6 +59,7 @@ def figure_names(fit: Findings) -> list[str]:
         "map": has_map,
         "rates": fit.model[Rates].free > 0,
         "families": len(fit.family_rates) > 0,
+        "area": bool(fit.model.part(Area)),
         "contact": bool(fit.model.part(Contact)),
     }
     return [name for name in FIGURES if needs.get(name, True)]

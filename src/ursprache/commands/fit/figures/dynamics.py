@@ -152,7 +152,7 @@ def forecast_figure(fit: Findings) -> Drawing:
     bands = ", with 95% intervals" if len(fit.states) <= len(COLOURS) else ""
     return figure.captioned(
         f"The expected share of languages in each state if these rates hold{bands}. It leaves out the spread and "
-        "the death of languages."
+        f"the death of languages{', and the pull of their areas' if fit.area_share else ''}."
     )
 
 

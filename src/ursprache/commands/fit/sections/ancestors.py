@@ -125,8 +125,9 @@ def _root_priors(fit: Findings) -> Iterator[Block]:
     ]
     yield Heading("How much the root prior matters")
     yield (
-        "The root prior says what to expect of an ancestor before looking at its descendants: each state in its "
-        "long-run share (stationary), all alike (uniform), or each in its share among all languages of the "
+        "The root prior says what to expect of an ancestor before looking at its descendants: each state in a "
+        "share that is estimated (learned), in its long-run share (stationary), all alike (uniform), "
+        "or each in its share among all languages of the "
         "source (observed). A uniform prior "
         f"flatters rare, short-lived states. This run used the {fit.model[Root].kind} prior; the table keeps its rates."
     )

@@ -28,7 +28,11 @@ from ursprache.report.sections.convergence import convergence_blocks, estimate_c
 def checks_section(fit: Findings) -> Section:
     """Show whether the run converged, whether the model fits, and which languages surprise it."""
     # The tables of rates and the findings already tell of these.
-    others = fit.parameters[~fit.parameters["quantity"].astype(str).str.contains(f" → |family|{CONTACT}")]
+    others = fit.parameters[
+        ~fit.parameters["quantity"]
+        .astype(str)
+        .str.contains(f" → |family|{CONTACT}|among the roots|areal field")
+    ]
     blocks: list[Block] = [
         convergence_blocks(fit),
         Table("Further parameters", {"Parameter": others["quantity"], **estimate_columns(others)}),

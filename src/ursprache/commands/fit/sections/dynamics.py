@@ -10,7 +10,12 @@ import pandas as pd
 from ursprache.analysis.checks.cautions import is_saturated
 from ursprache.analysis.dynamics import STANDS_OUT
 from ursprache.analysis.findings import Findings
-from ursprache.commands.fit.sections.findings import CONTACT, informed_directions, shows_contact
+from ursprache.commands.fit.sections.findings import (
+    CONTACT,
+    informed_directions,
+    rests_on_few_families,
+    shows_contact,
+)
 from ursprache.core.numbers import (
     duration_unit,
     percent,
@@ -22,6 +27,7 @@ from ursprache.core.numbers import (
 )
 from ursprache.core.words import listing
 from ursprache.models.parts.ancestors import Ancestors
+from ursprache.models.parts.area import Area
 from ursprache.models.parts.rates import Rates
 from ursprache.models.parts.sharing import Sharing
 from ursprache.report.blocks import (
@@ -58,7 +64,7 @@ def value_labels(fit: Findings, values: Iterable[str]) -> list[str]:
     ]
 
 
-def _change(fit: Findings, source: str, target: str) -> str:
+def change_label(fit: Findings, source: str, target: str) -> str:
     """Name a change. The tables of family rates have ``*`` at both ends for all changes together."""
     if source == target:
         return "all changes"
@@ -68,11 +74,15 @@ def _change(fit: Findings, source: str, target: str) -> str:
 def dynamics_section(fit: Findings) -> Section:
     """Show the flows, the lifetimes, the rates and the forecast."""
     blocks: list[Block] = [aside(_OVERALL_RATES.get(fit.model[Sharing].kind, ""))]
+    if fit.model.part(Area):
+        blocks.append(
+            "Rates, directions and lifetimes are net of area: they hold where the area favours no state."
+        )
     blocks.append(Columns([figure("flows", fit), figure("lifetimes", fit)]))
     if fit.model[Rates].free:
         blocks += [Heading("Rates"), Columns([figure("rates", fit), _directions(fit)])]
         blocks.append(Details("The rates as numbers", list(_rate_tables(fit))))
-    blocks += [Heading("Forecast"), Columns([figure("forecast", fit), _state_table(fit)])]
+    blocks += [Heading("Forecast"), Columns([figure("forecast", fit), _state_table(fit)]), _root_shares(fit)]
     return Section("Dynamics", blocks)
 
 
@@ -112,7 +122,7 @@ def _rate_tables(fit: Findings) -> Iterator[Table]:
             changes.append(joined("any → ", state_label(states, row["target"])))
         else:
             others = f" and {row['tied']:,} more" if row["tied"] else ""
-            changes.append(joined(_change(fit, row["source"], row["target"]), others))
+            changes.append(joined(change_label(fit, row["source"], row["target"]), others))
     columns: Cells = {"Change": changes, **estimate_columns(rates)}
     if fit.model[Rates].is_fixed:
         columns = {"Change": changes, "Rate": columns["Mean"]}
@@ -141,8 +151,8 @@ def _directions(fit: Findings) -> Block:
     if not len(ranked):
         return f"No direction of change is preferred with a probability of {probability(_LEAST_PREFERENCE)} or more."
     columns: Cells = {
-        "Change": map(partial(_change, fit), ranked["source"], ranked["target"]),
-        "Is faster than": map(partial(_change, fit), ranked["rival_source"], ranked["rival_target"]),
+        "Change": map(partial(change_label, fit), ranked["source"], ranked["target"]),
+        "Is faster than": map(partial(change_label, fit), ranked["rival_source"], ranked["rival_target"]),
         "Probability": map(probability, ranked["probability"]),
         "By": (f"×{significant(ratio)}" for ratio in ranked["ratio"]),
     }
@@ -188,6 +198,30 @@ def _state_table(fit: Findings) -> Table:
 
 
 @page_only
+def _root_shares(fit: Findings) -> Iterator[Block]:
+    """Set the learned root prior beside today's shares."""
+    if not len(shares := fit.root_shares.sort_values("today", ascending=False, kind="stable")):
+        return
+    yield Heading("What the roots suggest")
+    yield (
+        "The rates, and so the forecast, rest on the changes within families. How common each state was among the "
+        "families' roots is estimated apart from them. A gap between then and today may come from a drift, but "
+        "just as well from the growth of a few families: each root counts once, however many languages it left."
+    )
+    if rests_on_few_families(fit):
+        yield "With so few families, the roots' shares rest on their prior."
+        return
+    columns: Cells = {
+        "State": value_labels(fit, shares["state"]),
+        "Roots": map(share_span, shares["mean"], shares["low"], shares["high"]),
+        "Today": map(percent, shares["today"]),
+        "Commoner among roots": map(probability, shares["above"]),
+    }
+    caption = "The chain's estimate, net of area." if fit.model.part(Area) else "The chain's estimate."
+    yield Table("Shares of the states", columns, caption=caption, page_rows=FEW_ROWS, order="commonest")
+
+
+@page_only
 def family_blocks(fit: Findings) -> Iterator[Block]:
     """Show how fast each large family changes, and which families stand out in which rates."""
     if not len(fit.family_rates):
@@ -195,7 +229,7 @@ def family_blocks(fit: Findings) -> Iterator[Block]:
     unusual = fit.family_rates[fit.family_rates["stands_out"]]
     columns: Cells = {
         "Family": unusual["family"],
-        "Change": map(partial(_change, fit), unusual["source"], unusual["target"]),
+        "Change": map(partial(change_label, fit), unusual["source"], unusual["target"]),
         "By": (f"×{significant(ratio)}" for ratio in unusual["ratio"]),
         "Probability": (probability(max(above, 1 - above)) for above in unusual["above"]),
     }

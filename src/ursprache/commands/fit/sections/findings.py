@@ -22,20 +22,22 @@ CLEAR, LIKELY = 0.9, 0.7
 SPEEDS, CONTACT = "spread of family speeds", "share of contact"
 _LEAST_FACTOR, _LEAST_SHARE = 1.1, 0.01
 """Families differ in speed, and languages borrow, only if the 95% interval lies above these."""
-_NAMED_FAMILIES, _FEW_FAMILIES = 3, 10
+_NAMED_FAMILIES, _FEW_FAMILIES, _FEWEST_LANGUAGES = 3, 10, 3
 
 
-def findings(fit: Findings, sensitivity: Sensitivity | None) -> list[str | Lazy]:
+def findings(fit: Findings, sensitivity: Sensitivity | None, area: str) -> list[str | Lazy]:
     """Say which state lasts, where changes lead, what the ancestors had, and how well the model predicts."""
     topics = _topics(Families=_families(fit), Contact=_contact(fit), Prediction=_prediction(fit))
-    return [_findings_from_tables(fit, sensitivity), *topics]
+    return [_findings_from_tables(fit, sensitivity), *filter(None, [area]), *topics]
 
 
 @page_only
 def _findings_from_tables(fit: Findings, sensitivity: Sensitivity | None) -> Iterator[str]:
     """Put into words what the brief view shows as tables."""
     ancestors = _ancestors(fit, sensitivity)
-    return _topics(Stability=_stability(fit), Direction=_direction(fit), Ancestors=ancestors)
+    return _topics(
+        Stability=_stability(fit), Direction=_direction(fit), Roots=_roots(fit), Ancestors=ancestors
+    )
 
 
 def _topics(**texts: str) -> Iterator[str]:
@@ -101,13 +103,14 @@ def informed_directions(fit: Findings) -> pd.DataFrame:
 
 
 def _direction(fit: Findings) -> str:
-    """Give the two clear preferences that concern the most changes."""
+    """Give the two clear preferences that concern the most changes, among states that several languages have."""
     rates = fit.rates.set_index(["source", "target"])
     if not len(fit.directions) or (rates["low"] == rates["high"]).all() or is_saturated(fit):
         return ""
     changes = informed_directions(fit).join(rates["mean"], on=["source", "target"])
     changes["flow"] = changes["mean"] * changes["source"].map(fit.long_run.set_index("state")["today"])
     clear = changes[changes["probability"].round(2) >= CLEAR]
+    clear = clear[fit.trait.counts[list(map(fit.states.index, clear["source"]))] >= _FEWEST_LANGUAGES]
     clear = clear.sort_values("flow", ascending=False, kind="stable").drop_duplicates("source")
     parts, label = [], partial(state_label, fit.states)
     for row in clear[:2].to_dict("records"):
@@ -115,8 +118,28 @@ def _direction(fit: Findings) -> str:
         rival = joined("into ", label(row["rival_target"])) if is_same_source else "the reverse"
         parts += [label(row["source"]), " turns into ", label(row["target"]), " faster than ", rival]
         parts.append(f" (probability {probability(row['probability'])}). ")
-    return (
-        joined(*parts) or f"No direction of change is clear: none reaches probability {probability(CLEAR)}."
+    net = "Net of area, " if fit.area_share else ""
+    if parts:
+        return joined(net, *parts)
+    which = "" if (changes["probability"].round(2) < CLEAR).all() else " from a common state"
+    return f"{net}{'no' if net else 'No'} direction of change{which} is clear: none reaches probability {probability(CLEAR)}."
+
+
+def _roots(fit: Findings) -> str:
+    """Say which state's share among the roots is farthest from today's, of those where that gap is clear."""
+    if not len(shares := fit.root_shares) or rests_on_few_families(fit) or is_saturated(fit):
+        return ""
+    is_clear = (shares["today"] < shares["low"]) | (shares["today"] > shares["high"])
+    gaps = (shares["mean"] - shares["today"]).abs()[is_clear & fit.is_attested]
+    if not len(gaps):
+        return "No state was clearly commoner or rarer among the families' roots than it is among languages today."
+    row = shares.to_dict("index")[gaps.idxmax()]
+    middle, low, high, today = (percent(row[name]) for name in ("mean", "low", "high", "today"))
+    return joined(
+        f"About {middle} of the families began with ",
+        state_label(fit.states, row["state"]),
+        f" (95% interval {low} to {high}), against {today} of the languages today. That alone shows no direction of "
+        "change, since some families have grown more than others.",
     )
 
 
@@ -158,7 +181,7 @@ def rests_on_few_families(fit: Findings) -> bool:
 
 
 def depends_on_prior(fit: Findings, root: str) -> bool:
-    """Tell whether the three root priors disagree on the likeliest state of a tree's root."""
+    """Tell whether the root priors disagree on the likeliest state of a tree's root."""
     tables = [table for table in fit.roots_by_prior.values() if root in table.index]
     return len({str(table.loc[root].idxmax()) for table in tables}) > 1
 
@@ -204,8 +227,9 @@ def _contact(fit: Findings) -> str:
 
 def _prediction(fit: Findings) -> str:
     commonest = fit.trait.allowed[fit.trait.has_value].mean(axis=0).max()
+    verdict = " So the model predicts no better than that." if fit.prediction.accuracy <= commonest else ""
     return (
         f"With each language left out in turn, the model predicts {percent(fit.prediction.accuracy, 1)} right "
         f"(mean log score {decimal(fit.prediction.log_score, 3)}). Always guessing the commonest state would get "
-        f"{percent(commonest, 1)}."
+        f"{percent(commonest, 1)}.{verdict}"
     )
