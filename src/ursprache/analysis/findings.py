@@ -14,6 +14,7 @@ from ursprache.analysis import area, dynamics
 from ursprache.analysis.checks.cautions import list_cautions
 from ursprache.analysis.checks.prediction import Prediction, predict
 from ursprache.analysis.checks.predictive import check_model
+from ursprache.analysis.effects import effects
 from ursprache.analysis.fitted import FittedModel
 from ursprache.analysis.intervals import interval
 from ursprache.analysis.past import ancestors, summary_tree
@@ -192,6 +193,11 @@ class Findings(FittedModel):
                 parts.append(table.assign(trait=trait.id, borrowed=borrowed)[trait.has_value])
         return pd.concat(parts).sort_values("borrowed", ascending=False, kind="stable", ignore_index=True)
 
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """What the covariates do, as factors. Empty without any."""
+        return effects(self.posterior)
+
     @property
     def shows_area(self) -> bool:
         """Whether the data clearly asks for an areal field."""
@@ -199,7 +205,7 @@ class Findings(FittedModel):
 
     @cached_property
     def areal_changes(self) -> pd.DataFrame:
-        """The changes that the area best explains, by the clade or language that they lead to. Empty unless it is found."""
+        """The changes that the area best explains, by where they lead. Empty unless area is found."""
         table, names = self._areal.branches, dict(enumerate(self.states))
         return table.assign(source=table["source"].map(names), target=table["target"].map(names))
 

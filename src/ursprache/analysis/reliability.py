@@ -87,7 +87,13 @@ def split_half(
 def _masked(study: Study, rows: Ints, seed: int) -> Study:
     others = ~np.isin(np.arange(len(study.languages)), rows)
     traits = tuple(trait.without(others) for trait in study.traits)
-    return Study(study.languages, traits, study.trees.only(seed % len(study.trees)), study.present)
+    return Study(
+        study.languages,
+        traits,
+        study.trees.only(seed % len(study.trees)),
+        study.present,
+        covariates=study.covariates,
+    )
 
 
 def _fit_half(model: Model, half: tuple[Study, int]) -> tuple[Floats, pd.DataFrame]:

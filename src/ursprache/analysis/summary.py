@@ -66,6 +66,8 @@ def summarise(result: Findings) -> dict[str, Any]:
         "settings": result.settings,
         "version": __version__,
     }
+    if len(result.effects):
+        summary["effects"] = result.effects.to_dict("records")
     if result.area_share:
         summary["area"] = {"found": result.shows_area, "share": result.area_share}
     if result.evidence is not None:
@@ -88,6 +90,7 @@ def tables(result: Findings) -> dict[str, pd.DataFrame]:
         "surprises": result.surprises,
         "borrowers": result.borrowers,
         "root_shares": result.root_shares,
+        "effects": result.effects,
         "areas": result.areas,
         "areal_changes": result.areal_changes,
         "areal_languages": result.areal_languages,

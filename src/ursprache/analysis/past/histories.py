@@ -41,11 +41,13 @@ class History(NamedTuple):
         choice: The forest from which each tree was taken.
         states: Of each node.
         changes: A row for each: the node below it, the share of the branch above it, its source and its target.
+        values: The parameters under which it was drawn, one after the other.
     """
 
     choice: Ints
     states: Ints
     changes: Floats
+    values: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,7 +208,7 @@ def draw_histories(result: FittedModel, count: int = DEFAULT_HISTORIES, seed: in
             states, changes = draw_history(
                 branches, rates, roots, space.kernel.buffers.inside, dwell[number], random
             )
-            maps.append(History(choice, states, changes))
+            maps.append(History(choice, states, changes, flat[number]))
             changes_left -= len(changes)
         report_progress("Drawing histories", len(maps), count)
     return Histories(result.posterior, maps, families, dwell)

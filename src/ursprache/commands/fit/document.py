@@ -8,6 +8,7 @@ from ursprache.commands.fit.sections.ancestors import ancestor_section
 from ursprache.commands.fit.sections.area import area_blocks, area_finding
 from ursprache.commands.fit.sections.checks import checks_section, robustness_section
 from ursprache.commands.fit.sections.dynamics import contact_blocks, dynamics_section, family_blocks, figure
+from ursprache.commands.fit.sections.effects import effect_findings, effect_section
 from ursprache.commands.fit.sections.findings import findings, trust
 from ursprache.core.words import counted
 from ursprache.formats.citations import reference
@@ -28,6 +29,7 @@ def describe(result: "Result") -> Document:
         input_section(fit.study, fit.model),
         Section("Map", _map(fit)),
         dynamics_section(fit),
+        effect_section(fit),
         Section("Families", [family_blocks(fit)]),
         Section("Area", [area_blocks(fit)]),
         Section("Contact", [contact_blocks(fit)]),
@@ -37,7 +39,7 @@ def describe(result: "Result") -> Document:
         Section("Methods", [_methods(fit)]),
     ]
     sample = aside(f"{methods.describe_sample(fit)}, from {methods.source_name(fit.study)}")
-    sentences = findings(fit, sensitivity, area_finding(fit))
+    sentences = [*effect_findings(fit), *findings(fit, sensitivity, area_finding(fit))]
     return Document(fit.trait.name, sample, fit.cautions, sentences, trust(fit, sensitivity), sections)
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _TABLES = (
     *("rates", "rate_matrix", "lifetimes", "directions", "long_run", "roots", "predictions", "surprises"),
     *("borrowers", "family_rates", "check", "diagnostics", "languages", "sensitivity", "subgroups"),
-    *("root_shares", "areas", "areal_changes", "areal_languages"),
+    *("root_shares", "effects", "areas", "areal_changes", "areal_languages"),
 )
 
 

@@ -122,7 +122,8 @@ def _direction(fit: Findings) -> str:
     if parts:
         return joined(net, *parts)
     which = "" if (changes["probability"].round(2) < CLEAR).all() else " from a common state"
-    return f"{net}{'no' if net else 'No'} direction of change{which} is clear: none reaches probability {probability(CLEAR)}."
+    verdict = f"direction of change{which} is clear: none reaches probability {probability(CLEAR)}."
+    return f"{net}no {verdict}" if net else f"No {verdict}"
 
 
 def _roots(fit: Findings) -> str:
