@@ -31,7 +31,7 @@ _EXAMPLES = 3
 
 
 class ArealChanges(NamedTuple):
-    """The changes that would not have happened without the area, and that languages with a value still show.
+    """The changes whose target the area chose, and that languages with a value still show.
 
     Attributes:
         branches: A row for each ``family``, ``branch`` and ``target``, with the likeliest ``source``. It has the
@@ -79,12 +79,12 @@ def area_share(result: FittedModel) -> dict[str, float]:
 
 
 def area_gains(result: FittedModel) -> Floats:
-    """Return, by area and state, how much larger a share of the changes leads there than without the field."""
-    return np.asarray((_factor_draws(result).mean(axis=0) - 1) * result.model[Steering].weights)
+    """Return, by area and state, how much larger a share of the changes leads there than in an average place."""
+    return np.asarray((np.median(_factor_draws(result), axis=0) - 1) * result.model[Steering].weights)
 
 
 def area_table(result: FittedModel) -> pd.DataFrame:
-    """What each area ``favours``: the state that gains most, the ``factor`` of its rates and the ``probability``
+    """What each area ``favours``: the state that gains most, if any does, the ``factor`` of its rates and the ``probability``
     that this is above 1. An area has a centre, ``languages`` with a value, and some ``examples`` near its centre.
     """
     columns = [
@@ -108,12 +108,18 @@ def area_table(result: FittedModel) -> pd.DataFrame:
         examples = ", ".join(languages.name[row] for row in nearest[:_EXAMPLES])
         centre = np.degrees([np.arcsin(z), np.arctan2(y, x)]).round(2)
         numbers = *interval(factor, "median").values(), (factor > 1).mean()
-        rows.append((*centre, len(inside), examples, result.states[state], *numbers))
+        favoured = (result.states[state], *numbers) if numbers[0] > 1 else ("", *[np.nan] * len(numbers))
+        rows.append((*centre, len(inside), examples, *favoured))
     return pd.DataFrame(rows, columns=columns)
 
 
 def areal_changes(result: FittedModel) -> ArealChanges:
-    """Draw histories. A change that the area made ``m`` times as fast owes itself to that with ``1 − 1/m``."""
+    """Draw histories, and weigh each change by the probability that the area chose its target.
+
+    Say that the area either dictates the target, or leaves it to the weights. It then has dictated it with the
+    probability ``(1 − 1/m) / (1 − w)``, which is one less the inverse odds ratio, and can reach 1 for any state.
+    """
+    weights = result.model[Steering].weights
     study, has_value, area = result.study, result.trait.has_value, result.model[Area]
     histories, picker = draw_histories(result, _HISTORIES), ForestPicker(study.trees)
     areas, fades = result.posterior.problem.workspace().once(
@@ -128,8 +134,11 @@ def areal_changes(result: FittedModel) -> ArealChanges:
             nodes, targets = history.changes[:, [0, 3]].T.astype(np.int64)
             field = name_values(history.values, parameters)["area_field"]
             leanings = fades[steering[nodes], None] * field[areas[steering[nodes]]]
-            factor = factors(leanings, result.model[Steering].weights)[np.arange(len(nodes)), targets]
-            areal, last = np.maximum(1 - 1 / factor, 0), last_changes(forest, history)
+            factor = factors(leanings, weights)[np.arange(len(nodes)), targets]
+            areal, last = (
+                np.clip((1 - 1 / factor) / (1 - weights[targets]), 0, 1),
+                last_changes(forest, history),
+            )
             rows = np.flatnonzero(has_value & (last >= 0))
             heirs = np.bincount(last[rows], minlength=len(nodes))
             is_inherited = ends[nodes[last[rows]]] != forest.tips_by_language[rows]

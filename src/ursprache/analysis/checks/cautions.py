@@ -6,6 +6,7 @@ from ursprache.analysis.dynamics import pace
 from ursprache.analysis.fitted import FittedModel
 from ursprache.analysis.intervals import pooled
 from ursprache.analysis.messages import thinned
+from ursprache.models.parts.area import Area
 
 LEAST_MEMORY = 0.1
 """If typical sisters keep less than this share of their common inheritance, the rates may be saturated."""
@@ -41,8 +42,9 @@ def list_cautions(result: FittedModel) -> list[str]:
     """Each reason to doubt the result, as a sentence. A failure to converge comes first."""
     reasons = convergence_cautions(result)
     if is_saturated(result):
+        strangers = "unrelated neighbours" if result.model.part(Area) else "strangers"
         reasons.append(
-            "The rates are saturated: close relatives are hardly more alike than strangers. The data gives "
+            f"The rates are saturated: close relatives are hardly more alike than {strangers}. The data gives "
             "only a lower bound on the rates, and the ancestors are unknowable."
         )
     return reasons

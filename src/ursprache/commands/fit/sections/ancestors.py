@@ -65,7 +65,9 @@ def _table(fit: Findings, title: str, header: str, probabilities: pd.DataFrame, 
         "Languages": map(whole, facts["languages"]),
         "Age in years" if fit.study.trees.dated else "Depth": map(significant, facts["age"]),
     }
-    footnote = "The rates are saturated, so these say little more than how common each state is."
+    footnote = (
+        "The rates are saturated, so these say little more than how common each state is, overall or nearby."
+    )
     return Table(title, columns, text_columns=4, footnote=footnote if is_saturated(fit) else "")
 
 

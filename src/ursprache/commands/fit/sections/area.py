@@ -69,7 +69,7 @@ def area_blocks(fit: Findings) -> Iterator[Block]:
 
 
 def _explained(fit: Findings) -> Iterator[Block]:
-    yield "The area explains a change that would not have happened without it, at the overall rates alone."
+    yield "A change is areal if the area, and not chance, chose the state that it led to."
     groups, changes = _groups(fit), fit.areal_changes
     by_group: Cells = {
         "Family": groups["family"],

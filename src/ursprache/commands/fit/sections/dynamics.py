@@ -75,9 +75,7 @@ def dynamics_section(fit: Findings) -> Section:
     """Show the flows, the lifetimes, the rates and the forecast."""
     blocks: list[Block] = [aside(_OVERALL_RATES.get(fit.model[Sharing].kind, ""))]
     if fit.model.part(Area):
-        blocks.append(
-            "Rates, directions and lifetimes are net of area: they hold where the area favours no state."
-        )
+        blocks.append("Rates, directions and lifetimes are net of area: they are those of an average place.")
     blocks.append(Columns([figure("flows", fit), figure("lifetimes", fit)]))
     if fit.model[Rates].free:
         blocks += [Heading("Rates"), Columns([figure("rates", fit), _directions(fit)])]
