@@ -84,7 +84,7 @@ def area_gains(result: FittedModel) -> Floats:
 
 
 def area_table(result: FittedModel) -> pd.DataFrame:
-    """What each area ``favours``: the state that gains most, if any does, the ``factor`` of its rates and the ``probability``
+    """What each area ``favours``: the state that gains most, if any, the ``factor`` of its rates and the probability
     that this is above 1. An area has a centre, ``languages`` with a value, and some ``examples`` near its centre.
     """
     columns = [

@@ -12,7 +12,7 @@ FAMILIES = 14
 
 
 def fit_world(folder, *, is_areal):
-    """Each family has two subgroups at home, in its own state, and one abroad. All in the east have y, or as it comes."""
+    """Each family has two subgroups at home, in its own state, and one abroad. If areal, the east has y."""
     random, rows, trees = np.random.default_rng(0), [], []
     for family in range(FAMILIES):
         groups = []
