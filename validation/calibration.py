@@ -18,9 +18,11 @@ from ursprache.core.arrays import Floats
 from ursprache.models.parts.rates import Rates
 from validation.harness import MIXED, Trials, mean_of, ranks, refit, root_probabilities, simulator, uniformity
 
-_PLAIN = {"states": 3, "sharing": "common", "contact": False}
-_RICH = {"families": MIXED, "sharing": "hierarchical"}
+_PLAIN = {"states": 3, "sharing": "common", "contact": False, "root": "stationary"}
+_RICH = {"families": MIXED, "sharing": "hierarchical", "root": "stationary"}
 CASES = {
+    **{f"default-{size}": {"families": MIXED, "states": size} for size in (2, 4)},
+    "learned-root": _PLAIN | {"root": "learned"},
     **{f"contact-{size}": _RICH | {"states": size, "contact": True} for size in (2, 3, 6)},
     "hierarchical": _RICH | {"states": 3, "contact": False},
     "common": _PLAIN,

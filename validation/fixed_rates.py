@@ -34,7 +34,10 @@ def trial(source: Simulator, rate: float, random: np.random.Generator) -> dict[s
 
 def main() -> int:
     """Print the coverage at each rate, and return 1 if any is too low."""
-    trials, source = Trials(__doc__, 50, CASES), simulator(2, LARGE, contact=True)
+    trials, source = (
+        Trials(__doc__, 50, CASES),
+        simulator(2, LARGE, contact=True, sharing="hierarchical", root="stationary"),
+    )
     for rate in trials:
         found = trials.run(partial(trial, source, rate))
         trials.judge("rates", {"95% interval": mean_of(found["holds"], LEAST, LEAST * (1 - LEAST), -1)})

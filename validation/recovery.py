@@ -56,7 +56,10 @@ def reliability(claimed: Floats, true: Floats, low: float, high: float) -> Figur
 
 def main() -> int:
     """Print each case's figures, and return 1 if any is off."""
-    trials, source = Trials(__doc__, 40, CASES), simulator(STATES, LARGE, contact=True)
+    trials, source = (
+        Trials(__doc__, 40, CASES),
+        simulator(STATES, LARGE, contact=True, sharing="hierarchical", root="stationary"),
+    )
     for effects in trials:
         found = trials.run(partial(trial, source, effects))
         for name, size in effects.items():
