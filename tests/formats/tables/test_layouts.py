@@ -111,7 +111,11 @@ def test_probabilities_are_one_trait_and_binary_traits_are_not():
     assert trait.has_value.tolist() == [True, True, False, False]
     assert not trait.uses_several.any()
     with refused("line 3, the probabilities of erg, acc do not sum to 1"):
-        table(",erg,acc\nA,1,0\nB,0.3,0.8\nC,0.1,0.9\nD,0,1\nE,1,\n")
+        table(",erg,acc\nA,1,0\nB,0.3,0.8\nC,0.1,0.9\nD,0.2,0.8\nE,1,\n")
+    assert table(",written,learners\nA,1,0\nB,1,0\nC,1,0\nD,1,0\nE,0,0.2\n").trait_ids == [
+        "written",
+        "learners",
+    ]
     assert table(",erg,acc\nA,1,0\nB,0,1\n").trait_ids == ["erg", "acc"]
 
 

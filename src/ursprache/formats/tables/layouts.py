@@ -79,7 +79,7 @@ def _transposed(grid: Grid, name: str, languages: list[int], about_features: lis
 
 
 def _with_probabilities(grid: Grid, columns: list[int]) -> Grid:
-    """Put one column in place of those of all states, if their rows are empty or sum to 1, and some hold fractions.
+    """Add a column that joins those of all states, if most of the rows that hold fractions sum to 1.
 
     Other columns, of words or of larger numbers, may stand beside them.
     """
@@ -90,27 +90,20 @@ def _with_probabilities(grid: Grid, columns: list[int]) -> Grid:
     columns = [at for at in columns if all(_PROBABILITY.fullmatch(row[at]) for row in rows)]
     columns = [at for at in columns if any(row[at] for row in rows)]
     numbers = [[float(row[at] or 0) for at in columns] for row in rows]
-    filled = [row for row in numbers if any(row)]
-    if len(columns) < 2 or all(max(row) == 1 for row in filled):
+    fractions = [row for row in numbers if any(0 < number < 1 for number in row)]
+    if len(columns) < 2 or 2 * sum(map(_sums_to_one, fractions)) <= len(fractions):
         return grid
-    wrong = [
-        line
-        for (line, _), row in zip(grid.lines, numbers, strict=True)
-        if any(row) and abs(sum(row) - 1) > TOLERANCE
-    ]
-    if 4 * len(wrong) > len(filled):
-        return grid
-    states = tuple(grid.header[at] for at in columns)
-    if wrong:
+    states, filled = tuple(grid.header[at] for at in columns), list(zip(grid.lines, numbers, strict=True))
+    if wrong := [line for (line, _), row in filled if any(row) and not _sums_to_one(row)]:
         raise UrspracheError(f"On line {wrong[0]}, the probabilities of {listing(states)} do not sum to 1.")
-    kept = [at for at in range(len(grid.header)) if at not in columns]
     title = "state" if "state" not in grid.header else "/".join(states)
-    lines = [
-        (line, [*(cells[at] for at in kept), " ".join(map(str, row)) if any(row) else ""])
-        for (line, cells), row in zip(grid.lines, numbers, strict=True)
-    ]
+    lines = [(line, [*cells, " ".join(map(str, row)) if any(row) else ""]) for (line, cells), row in filled]
     note = (
         f"The columns {listing(states)} were read as the probabilities of the states of one trait, {title!r}."
     )
-    header = [*(grid.header[at] for at in kept), title]
+    header = [*grid.header, title]
     return grid._replace(header=header, lines=lines, states={title: states}, notes=(*grid.notes, note))
+
+
+def _sums_to_one(row: list[float]) -> bool:
+    return abs(sum(row) - 1) <= TOLERANCE

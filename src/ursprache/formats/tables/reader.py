@@ -150,7 +150,8 @@ def _trait_columns(grid: Grid, roles: Mapping[str, int]) -> Iterator[tuple[str, 
     """
     titles, rows = {at: title for at, title in enumerate(grid.header) if at not in roles.values()}, grid.rows
     coded = [at for at in titles if titles[at] and any(row[at].casefold() not in MISSING for row in rows)]
-    traits = {at for at in coded if fold(titles[at]) not in REMARKS}
+    states = {state for states in grid.states.values() for state in states}
+    traits = {at for at in coded if fold(titles[at]) not in REMARKS and titles[at] not in states}
     traits = traits or {at for at in coded if fold(titles[at]) in PLACES}
     sharing, seen = Counter(titles.values()), Counter[str]()
     for position, title in titles.items():

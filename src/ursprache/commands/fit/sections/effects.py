@@ -40,7 +40,7 @@ def effect_findings(fit: FittedModel) -> list[str]:
     if sentences and fit.model[Sharing].kind == "common" and len(family_sizes(fit.study)) > 1:
         sentences.append(
             "All families share their rates in this model, so any difference between families may pass for an "
-            "effect. --sharing hierarchical allows for that."
+            "effect. --sharing speeds allows for that."
         )
     return sentences
 
