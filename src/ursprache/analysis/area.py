@@ -28,6 +28,8 @@ LEAST_PROBABLE = 0.1
 """A change is listed if the area explains it with at least this probability."""
 _DRAWS, _HISTORIES = 500, 300
 _EXAMPLES = 3
+_NEIGHBOURS, _NEAR = 5, 1000 / 6371
+"""So many neighbours count, within a thousand kilometres."""
 
 
 class ArealChanges(NamedTuple):
@@ -111,6 +113,25 @@ def area_table(result: FittedModel) -> pd.DataFrame:
         favoured = (result.states[state], *numbers) if numbers[0] > 1 else ("", *[np.nan] * len(numbers))
         rows.append((*centre, len(inside), examples, *favoured))
     return pd.DataFrame(rows, columns=columns)
+
+
+def unrelated_neighbours(result: FittedModel) -> Floats:
+    """Return, by language, the share of its nearest languages of other families that have its state, or NaN."""
+    from scipy.spatial import KDTree
+
+    placed, languages, trait = _placed(result)[0], result.study.languages, result.trait
+    family, votes = np.array(languages.family)[placed], trait.shares
+    shares = np.full(len(languages), np.nan)
+    for name in np.unique(family):
+        rows, others = placed[family == name], placed[family != name]
+        nearest = KDTree(languages.points[others]).query(
+            languages.points[rows], _NEIGHBOURS, distance_upper_bound=_NEAR
+        )[1]
+        # A neighbour that is lacking has the number of the row of zeros.
+        near = np.vstack([votes[others], 0 * votes[0]])[nearest].sum(axis=1)
+        with np.errstate(invalid="ignore"):
+            shares[rows] = (near * trait.allowed[rows]).sum(axis=1) / near.sum(axis=1)
+    return shares
 
 
 def areal_changes(result: FittedModel) -> ArealChanges:

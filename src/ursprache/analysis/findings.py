@@ -211,10 +211,13 @@ class Findings(FittedModel):
 
     @cached_property
     def areal_languages(self) -> pd.DataFrame:
-        """The probability that each language's state is ``areal``, and that it is areal and ``inherited``."""
-        table = self._language_table().assign(
-            areal=self._areal.languages[:, 0], inherited=self._areal.languages[:, 1]
-        )
+        """The probability that each language's state is ``areal``, and that it is areal and ``inherited``.
+
+        ``neighbours`` is the share of its nearest unrelated languages that have that state too.
+        """
+        areal, inherited = self._areal.languages.T
+        neighbours = area.unrelated_neighbours(self) if self.shows_area else np.nan
+        table = self._language_table().assign(areal=areal, inherited=inherited, neighbours=neighbours)
         table = table[self.trait.has_value & self.shows_area]
         return table.sort_values("areal", ascending=False, kind="stable", ignore_index=True)
 

@@ -46,6 +46,7 @@ def test_the_subgroups_abroad_have_inherited_what_their_area_explains(areal):
     languages = areal.areal_languages
     is_abroad = languages["language"].str.contains("_2_")
     assert languages["inherited"][is_abroad].min() > 0.5 > languages["inherited"][~is_abroad].max()
+    assert (languages["neighbours"] == 1).all()
     assert (languages["inherited"] <= languages["areal"]).all()
     changes = pd.read_csv(areal.folder / "areal_changes.csv")
     assert (changes["areal"] <= changes["probability"]).all()

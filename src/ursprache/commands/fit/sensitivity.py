@@ -26,8 +26,11 @@ from ursprache.study.prepare import prepare
 
 _TREE_METHODS = ("dated", "combination", "genetic", "geographic")
 _ROOTS = ("learned", "stationary", "uniform", "observed")
-_SHARINGS = ("common", "hierarchical")
-_FORESTS = 20
+_SHARINGS = {"common": "common rates", "speeds": "family speeds", "hierarchical": "hierarchical rates"}
+_MANY_LANGUAGES, _FORESTS, _DRAWS = 300, 20, 360
+"""With more languages than this, refits are brief."""
+_BRIEF_RHAT = 1.3
+"""The R-hat of brief chains is noisy, and their sample small by design. They have failed only from this on."""
 
 
 def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity | None:
@@ -38,6 +41,8 @@ def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity 
     variants, notes = _variants(main, options)
     if part.tendency:
         notes.append("Ancestors come from the tendency model, so only the trees and the area can move them.")
+    if is_brief := len(main.study.languages) > _MANY_LANGUAGES:
+        notes.append("The refits are briefer than the main run, and so less exact.")
     # What the defaults chose for the main run stays as it is.
     options = replace(
         options,
@@ -53,7 +58,7 @@ def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity 
             with watched_by(None):
                 study = prepare(varied, varied.seed) if "trees" in change else main.study
                 model = replace(part, area=change.get("area", part.area)).added_to(build_model(varied, study))
-                posterior = _sample_briefly(model, study, varied, workers)
+                posterior = (_sample_briefly if is_brief else sample)(model, study, varied, workers)
                 moved = ancestors
                 if part.tendency and change.keys() & {"trees", "area"}:
                     moved = questions.ask_ancestors(Ancestry(replace(posterior, study=study)))
@@ -64,7 +69,8 @@ def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity 
         except UrspracheError as error:
             notes.append(f"There is no refit with {name}. {error}")
             continue
-        if failures := posterior.diagnostics.failures:
+        failures, rhat = posterior.diagnostics.failures, max(posterior.diagnostics.rhat, default=1.0)
+        if failures and (not is_brief or rhat >= _BRIEF_RHAT):
             notes.append(f"The refit with {name} has not converged: {'; '.join(failures)}.")
     if len(answers) == 1:
         logging.getLogger("ursprache").warning("--sensitivity found nothing to vary. %s", " ".join(notes))
@@ -73,10 +79,10 @@ def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity 
 
 
 def _sample_briefly(model: Model, study: Study, options: FitCommand, workers: Workers) -> Posterior:
-    """Sample on fewer forests, if they are generated. A file's first trees need not stand for the rest."""
+    """Take fewer draws, on fewer forests if they are generated. A file's first trees need not stand for the rest."""
     if model.tree_weights == "equal" and set(study.trees.origins) <= set(METHODS):
         study = replace(study, trees=study.trees.first(_FORESTS))
-    return sample(model, study, options, workers)
+    return sample(model, study, replace(options, draws=options.draws or _DRAWS), workers)
 
 
 def _variants(main: Findings, options: FitCommand) -> tuple[dict[str, dict[str, Any]], list[str]]:
@@ -106,5 +112,10 @@ def _variants(main: Findings, options: FitCommand) -> tuple[dict[str, dict[str, 
     elif (main.families["languages"] > 1).sum() < 2:
         notes.append("Only one family has several languages, so the sharing of rates is not varied.")
     else:
-        variants |= {f"{name} rates": {"sharing": name} for name in _SHARINGS if name != model[Sharing].kind}
+        variants |= {
+            title: {"sharing": name} for name, title in _SHARINGS.items() if name != model[Sharing].kind
+        }
+        if model.part(Area):
+            # Together they would take longer than all the other refits.
+            variants.pop("hierarchical rates", None)
     return variants, notes

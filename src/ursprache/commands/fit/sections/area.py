@@ -27,24 +27,31 @@ def area_finding(fit: Findings) -> str:
     text = (
         f"Neighbours change alike: about {middle} {variation} goes with area (95% interval {low} to {high})."
     )
-    groups = _groups(fit)[:_NAMED_GROUPS].to_dict("records")
-    named = [joined(state_label(fit.states, row["value"]), f" in {row['clade']}") for row in groups]
-    examples = joined(" It best explains ", joined(*named, between=", "), ".") if named else ""
+    groups = _groups(fit, fit.areal_languages.query("neighbours > 0.5"))[:_NAMED_GROUPS].to_dict("records")
+    named = joined(
+        *(joined(state_label(fit.states, row["value"]), f" in {row['clade']}") for row in groups),
+        between=", ",
+    )
+    examples = named and joined(
+        " Among states shared with unrelated neighbours, it best explains ", named, "."
+    )
     return joined(strong("Area. "), text, examples)
 
 
-def _groups(fit: Findings) -> pd.DataFrame:
+def _groups(fit: Findings, table: pd.DataFrame) -> pd.DataFrame:
     """Gather the languages that probably owe their state to the area, by family and state, the most first."""
     languages, rows = fit.study.languages, []
     lineages = dict(zip(languages.label, languages.lineage, strict=True))
-    likely = fit.areal_languages.query("areal > 0.5")
+    likely = table.query("areal > 0.5")
     for (family, value), group in likely[likely["value"].isin(fit.states)].groupby(["family", "value"]):
         levels = zip(*(lineages[label] for label in group["language"]), strict=False)
         shared = [family, *(names[0] for names in levels if len(set(names)) == 1)]
-        names, means = group["name"].tolist(), group[["areal", "inherited"]].mean()
+        names, means = group["name"].tolist(), group[["areal", "inherited", "neighbours"]].mean()
         clade = names[0] if len(names) == 1 else f"{len(names)} {shared[-1]} languages"
         rows.append((family, value, clade, names, *means, group["areal"].sum()))
-    table = pd.DataFrame(rows, columns=["family", "value", "clade", "names", "areal", "inherited", "total"])
+    table = pd.DataFrame(
+        rows, columns=["family", "value", "clade", "names", "areal", "inherited", "neighbours", "total"]
+    )
     return table.sort_values("total", ascending=False, kind="stable")
 
 
@@ -70,17 +77,19 @@ def area_blocks(fit: Findings) -> Iterator[Block]:
 
 def _explained(fit: Findings) -> Iterator[Block]:
     yield "A change is areal if the area, and not chance, chose the state that it led to."
-    groups, changes = _groups(fit), fit.areal_changes
+    groups, changes = _groups(fit, fit.areal_languages), fit.areal_changes
     by_group: Cells = {
         "Family": groups["family"],
         "State": value_labels(fit, groups["value"]),
         "Languages": (listing(names, 6) for names in groups["names"]),
         "Areal": map(probability, groups["areal"]),
         "And inherited": map(probability, groups["inherited"]),
+        "Neighbours": (percent(share) if pd.notna(share) else "–" for share in groups["neighbours"]),
     }
     caption = (
         "The mean probability that their state goes back to such a change, and that moreover an ancestor made it. "
-        "areal_languages.csv has every language."
+        "Neighbours is the share of the nearest unrelated languages with that state: if it is low, the area may "
+        "favour the state only because this family has it there. areal_languages.csv has every language."
     )
     title = "Languages that probably owe their state to the area"
     yield Table(title, by_group, text_columns=3, caption=caption, page_rows=FEW_ROWS, order="largest groups")

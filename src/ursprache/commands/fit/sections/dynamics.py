@@ -15,6 +15,7 @@ from ursprache.commands.fit.sections.findings import (
     informed_directions,
     rests_on_few_families,
     shows_contact,
+    unusual_rates,
 )
 from ursprache.core.numbers import (
     duration_unit,
@@ -51,6 +52,7 @@ _WIDEST_MATRIX = 80
 _LEAST_PREFERENCE = 0.75
 """A direction is listed as preferred from this probability on."""
 _OVERALL_RATES = {
+    "speeds": "Each family changes at its own speed. This section gives the rates of a typical one.",
     "hierarchical": "Each family's rates scatter around universal rates. This section gives the universal ones.",
     "separate": "Each family has its own rates. This section gives their mean, weighted by the families' sizes.",
 }
@@ -224,7 +226,7 @@ def family_blocks(fit: Findings) -> Iterator[Block]:
     """Show how fast each large family changes, and which families stand out in which rates."""
     if not len(fit.family_rates):
         return
-    unusual = fit.family_rates[fit.family_rates["stands_out"]]
+    unusual = unusual_rates(fit)
     columns: Cells = {
         "Family": unusual["family"],
         "Change": map(partial(change_label, fit), unusual["source"], unusual["target"]),
@@ -234,7 +236,7 @@ def family_blocks(fit: Findings) -> Iterator[Block]:
     rule = f"above or below the overall one with a probability of {STANDS_OUT} or more"
     caption = f"Each is {rule}. family_rates.csv holds all."
     table = Table("Rates that stand out", columns, text_columns=2, caption=caption, page_rows=2 * FEW_ROWS)
-    outcome = table if len(unusual) else f"No family has a rate that is {rule}."
+    outcome = table if len(unusual) else "No family clearly stands out."
     yield Columns([figure("families", fit), outcome])
 
 

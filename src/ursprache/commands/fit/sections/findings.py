@@ -13,6 +13,7 @@ from ursprache.core.arrays import Floats
 from ursprache.core.numbers import decimal, duration_unit, percent, probability, significant
 from ursprache.core.words import listing
 from ursprache.models.parts.rates import Rates
+from ursprache.models.parts.sharing import Sharing
 from ursprache.report.blocks import Lazy, page_only
 from ursprache.report.phrases import aside, joined, likeliest, literal, state_label, strong
 from ursprache.report.sections.convergence import convergence_sentence
@@ -193,6 +194,15 @@ def _estimates(fit: Findings, quantity: str) -> list[float]:
     return rows.iloc[0].tolist() if len(rows) else []
 
 
+def unusual_rates(fit: Findings) -> pd.DataFrame:
+    """Return the family rates that stand out. Of mere speeds that is one a family, and none unless speeds differ."""
+    unusual = fit.family_rates[fit.family_rates["stands_out"]]
+    if fit.model[Sharing].kind != "speeds" or not len(unusual):
+        return unusual
+    speeds_differ = np.exp(_estimates(fit, SPEEDS)[1]) >= _LEAST_FACTOR
+    return unusual[(unusual["source"] == unusual["target"]) & speeds_differ]
+
+
 def _families(fit: Findings) -> str:
     sentences = []
     if spread := _estimates(fit, SPEEDS):
@@ -203,9 +213,16 @@ def _families(fit: Findings) -> str:
             else "There is no clear sign that families change at different speeds, though they may typically differ "
             f"by a factor of up to {significant(high)}."
         )
-    if unusual := fit.family_rates.loc[fit.family_rates["stands_out"], "family"].unique().tolist():
-        verb = "stands" if len(unusual) == 1 else "stand"
-        sentences.append(f"{listing(unusual, 4)} {verb} out in some rates.")
+    unusual = unusual_rates(fit)
+    if fit.model[Sharing].kind == "speeds":
+        sides = {"Faster": unusual[unusual["above"] > 0.5], "Slower": unusual[unusual["above"] < 0.5]}
+        sentences += [
+            f"{side} than the rest: {listing(rows['family'], 4)}."
+            for side, rows in sides.items()
+            if len(rows)
+        ]
+    elif names := unusual["family"].unique().tolist():
+        sentences.append(f"{listing(names, 4)} {'stands' if len(names) == 1 else 'stand'} out in some rates.")
     return " ".join(sentences)
 
 
