@@ -104,6 +104,8 @@ class Naive:
         return result - np.diag(result.sum(axis=1))
 
     def root(self, node):
+        if self.model[Root].kind == "learned":
+            return np.tile(self.values["root_share"], self.classes) / self.classes
         if self.model[Root].kind != "stationary":
             return np.tile(self.model[Root].shares, self.classes) / self.classes
         return expm(1e4 * self.generator(self.family(node) if self.sharing.kind == "separate" else OTHERS))[0]

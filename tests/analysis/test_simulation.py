@@ -78,7 +78,10 @@ def test_every_model_gives_the_joint_distribution_of_root_and_languages(name):
 
 
 def test_the_prior_of_jumps_is_uniform_over_the_patterns_that_connect_all_states():
-    simulator, random = planned(trait="three", jump=True, prior="exponential:2"), np.random.default_rng(0)
+    simulator, random = (
+        planned(trait="three", jump=True, prior="exponential:2", root="stationary"),
+        np.random.default_rng(0),
+    )
     rates = np.array([simulator.named(simulator.prior_values(random))["rate"] for _ in range(1500)])
     assert reachable(rates).all()
     # Of the 18 such patterns of three states, 2 have three rates, 9 have four, 6 have five and 1 has six.

@@ -20,9 +20,11 @@ def test_each_refit_is_the_fit_with_that_one_option_changed(world):
         "combination trees": {"trees": "combination"},
         "genetic trees": {"trees": "genetic"},
         "geographic trees": {"trees": "geographic"},
+        "stationary roots": {"root": "stationary"},
         "uniform roots": {"root": "uniform"},
         "observed roots": {"root": "observed"},
         "common rates": {"sharing": "common"},
+        "hierarchical rates": {"sharing": "hierarchical"},
     }
     chances = found.sensitivity.probabilities.loc["Ancestor of Stock 0"]
     assert list(chances.index) == list(changes)
@@ -39,6 +41,26 @@ def test_each_refit_is_the_fit_with_that_one_option_changed(world):
     assert "Robust conclusions" in Path("run/report.html").read_text(encoding="utf-8")
     stored = json.loads(Path("run/summary.json").read_text())["sensitivity"]["conclusions"]
     assert [row["status"] for row in stored] == pd.read_csv("run/sensitivity.csv")["status"].tolist()
+
+
+def test_the_tendency_models_ancestors_move_only_with_the_trees_and_the_area(monkeypatch):
+    monkeypatch.setattr("ursprache.commands.fit.sensitivity._MANY_LANGUAGES", 10)
+    options = {
+        "families": ["Uralic", "Turkic"],
+        "num_trees": 3,
+        "draws": 24,
+        "workers": 1,
+        "subgroup": "Finnic",
+    }
+    options |= {"area": True, "ancestors": "tendency"}
+    refits = ursprache.fit(sensitivity=True, **options).sensitivity
+    answers = {name: run["Ancestor of Finnic"]["SVO"] for name, run in refits.runs.items()}
+    assert answers["main"] == answers["uniform roots"] != answers["no area"]
+    for name, change in {"no area": {"area": False}, "genetic trees": {"trees": "genetic"}}.items():
+        assert answers[name] == pytest.approx(
+            ursprache.fit(**options | change).subgroups.loc["Finnic", "SVO"]
+        )
+    assert refits.errors["no area"]["Most stable state"]["SOV"] > 0
 
 
 def test_supplied_trees_and_fixed_rates_stay_as_they_are(capsys):

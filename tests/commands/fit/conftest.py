@@ -44,7 +44,7 @@ def hostile_names():
 
 @pytest.fixture(scope="session")
 def hostile():
-    """Family rates and contact, with a missing value, an ambiguous one, and a language without coordinates."""
+    """Family rates, area and contact, with a missing value, an ambiguous one, and a language without coordinates."""
     table = made_up_table(size=20, **HOSTILE)
     table.loc[3, HOSTILE["trait"]] = "?"
     table.loc[4, HOSTILE["trait"]] = "|".join(HOSTILE["states"][:2])
@@ -54,6 +54,7 @@ def hostile():
         states=HOSTILE["states"],
         sharing="hierarchical",
         contact=True,
+        area=True,
         num_trees=4,
         draws=80,
         workers=1,

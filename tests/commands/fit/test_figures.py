@@ -37,10 +37,11 @@ def test_each_figure_keeps_names_as_text_and_leaves_the_users_style_alone(hostil
 
 def test_figures_that_a_result_lacks_say_why(fixed, on_trees):
     bare = on_trees(["((a:1,b:1):1,c:2);"], {"a": "x", "b": "x", "c": "y"})
-    assert set(FIGURES) - set(bare.figure_names) == {"overview", "map", "families", "contact"}
+    assert set(FIGURES) - set(bare.figure_names) == {"overview", "map", "families", "area", "contact"}
     for name, cause in {
         "map": "coordinates",
         "families": "--sharing",
+        "area": "--area",
         "contact": "--contact",
         "mop": "Choose",
     }.items():

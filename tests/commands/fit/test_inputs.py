@@ -95,7 +95,7 @@ def test_a_trait_without_signal_is_called_saturated():
 def test_a_stationary_root_that_is_undefined_asks_for_a_prior():
     data = {"A": "x", "B": "y", "C": "z"}
     with refused("--root uniform"):
-        fit("(A:1,B:1,C:1);", data, zero=["y>*", "z>*"])
+        fit("(A:1,B:1,C:1);", data, zero=["y>*", "z>*"], root="stationary")
     assert fit("(A:1,B:1,C:1);", data, zero=["y>*", "z>*"], root="uniform").roots.iloc[0][
         "x"
     ] == pytest.approx(1)

@@ -35,7 +35,8 @@ def mapped_trees(histories: Histories, most: int) -> list[list[MappedTree]]:
     trees: list[list[MappedTree]] = [[] for _ in histories.posterior.study.trees.names]
     for forest, numbers in histories.by_forest():
         for number in np.intersect1d(numbers, wanted).tolist():
-            split, states, original = _split_at_changes(forest, *histories.maps[number][1:])
+            history = histories.maps[number]
+            split, states, original = _split_at_changes(forest, history.states, history.changes)
             starts = np.r_[0, split.roots + 1]
             kept = np.split(original, forest.roots[:-1] + 1)
             for tree in np.flatnonzero(np.diff(starts) > 1).tolist():

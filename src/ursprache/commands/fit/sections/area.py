@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from ursprache.analysis.area import LEAST_SHARE
@@ -77,7 +78,13 @@ def area_blocks(fit: Findings) -> Iterator[Block]:
 
 def _explained(fit: Findings) -> Iterator[Block]:
     yield "A change is areal if the area, and not chance, chose the state that it led to."
+    if fit.ancestor_model == "tendency":
+        yield (
+            "These changes rest on the chain's own ancestors, which may differ from those given below. Where an "
+            "ancestor is uncertain there, what counts as a change here may be a retention."
+        )
     groups, changes = _groups(fit, fit.areal_languages), fit.areal_changes
+    changes = changes.iloc[np.argsort(-(changes["areal"] * changes["languages"]).to_numpy(), kind="stable")]
     by_group: Cells = {
         "Family": groups["family"],
         "State": value_labels(fit, groups["value"]),
@@ -103,6 +110,7 @@ def _explained(fit: Findings) -> Iterator[Block]:
     }
     if "age" in changes:
         by_branch["Years ago"] = map(significant, changes["age"])
-    caption = "The probability that the change happened on that branch, owing to the area. areal_changes.csv has all."
+"The probability that the change happened on that branch, owing to the area. The order is by that, times "
+        "the number of languages that keep the change. areal_changes.csv has all."
     title = "The changes that it best explains"
-    yield Table(title, by_branch, text_columns=3, caption=caption, page_rows=2 * FEW_ROWS, order="surest")
+    yield Table(title, by_branch, text_columns=3, caption=caption, page_rows=2 * FEW_ROWS, order="weightiest")

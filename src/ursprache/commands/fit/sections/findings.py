@@ -138,7 +138,7 @@ def _roots(fit: Findings) -> str:
     row = shares.to_dict("index")[gaps.idxmax()]
     middle, low, high, today = (percent(row[name]) for name in ("mean", "low", "high", "today"))
     return joined(
-        f"About {middle} of the families began with ",
+        f"By the chain's estimate{', net of area' if fit.area_share else ''}, {middle} of the families began with ",
         state_label(fit.states, row["state"]),
         f" (95% interval {low} to {high}), against {today} of the languages today. That alone shows no direction of "
         "change, since some families have grown more than others.",
