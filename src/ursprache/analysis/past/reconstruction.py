@@ -84,10 +84,11 @@ class Reconstructor:
         fit = fit_tendency(
             self.model,
             self.layout,
-            np.ascontiguousarray(trait.allowed[:, order]),
+            np.ascontiguousarray(trait.evidence[:, order]),
             self._tips,
             seed,
             draws or FEWEST_DRAWS,
+            uses_several=trait.uses_several,
         )
         fit = fit._replace(probabilities=fit.probabilities[:, np.argsort(order)])
         anchors: list[Anchor | None] = []
@@ -98,12 +99,12 @@ class Reconstructor:
                 continue
             language = int(self._attested[distances.argmin()])
             anchors.append(Anchor(language, float(1000 * distances.min())))
-            attested = probabilities * trait.allowed[language]
+            attested = probabilities * trait.evidence[language]
             probabilities += np.exp(-distances.min() / OWN_LIFETIME) * (
                 attested / attested.sum() - probabilities
             )
         is_language = self._itself >= 0
-        shown = fit.probabilities[is_language] * trait.allowed[self._itself[is_language]]
+        shown = fit.probabilities[is_language] * trait.evidence[self._itself[is_language]]
         fit.probabilities[is_language] = shown / shown.sum(axis=1, keepdims=True)
         parameters = Parameters(*np.median(fit.draws, axis=0).tolist())
         return Reconstruction(fit.probabilities, anchors, parameters, fit.converged)

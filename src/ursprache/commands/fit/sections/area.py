@@ -110,7 +110,9 @@ def _explained(fit: Findings) -> Iterator[Block]:
     }
     if "age" in changes:
         by_branch["Years ago"] = map(significant, changes["age"])
-"The probability that the change happened on that branch, owing to the area. The order is by that, times "
+    caption = (
+        "The probability that the change happened on that branch, owing to the area. The order is by that, times "
         "the number of languages that keep the change. areal_changes.csv has all."
+    )
     title = "The changes that it best explains"
     yield Table(title, by_branch, text_columns=3, caption=caption, page_rows=2 * FEW_ROWS, order="weightiest")
