@@ -30,6 +30,8 @@ def with_error(value: float, error: float, decimals: int = 2) -> str:
 
 def probability(value: float) -> str:
     """Give two decimals, but never claim certainty."""
+    if math.isnan(value):
+        return "–"
     if value < 0.005:
         return "<0.01"
     return ">0.99" if value >= 0.995 else f"{value:.2f}"
@@ -54,8 +56,8 @@ def with_span(middle: float, low: float, high: float) -> str:
 
 
 def share_span(mean: float, low: float, high: float) -> str:
-    """Write a share and, unless it is exact, its interval."""
-    if math.isclose(low, high):
+    """Write a share and, unless that rounds to one number, its interval."""
+    if percent(low) == percent(high):
         return percent(mean)
     return f"{percent(mean)} ({percent(low).rstrip('%')}–{percent(high)})"
 

@@ -50,16 +50,16 @@ def test_the_tendency_models_ancestors_move_only_with_the_trees_and_the_area(mon
         "num_trees": 3,
         "draws": 24,
         "workers": 1,
-        "subgroup": "Finnic",
+        "subgroup": ["Finnic", "Common Turkic"],
     }
     options |= {"area": True, "ancestors": "tendency"}
     refits = ursprache.fit(sensitivity=True, **options).sensitivity
-    answers = {name: run["Ancestor of Finnic"]["SVO"] for name, run in refits.runs.items()}
-    assert answers["main"] == answers["uniform roots"] != answers["no area"]
+    answers = {name: run["Ancestor of Common Turkic"]["SVO"] for name, run in refits.runs.items()}
+    assert answers["main"] == answers["stationary roots"] != answers["no area"]
     for name, change in {"no area": {"area": False}, "genetic trees": {"trees": "genetic"}}.items():
-        assert answers[name] == pytest.approx(
-            ursprache.fit(**options | change).subgroups.loc["Finnic", "SVO"]
-        )
+        direct = ursprache.fit(**options | change | {"subgroup": "Common Turkic"})
+        assert answers[name] == pytest.approx(direct.subgroups.loc["Common Turkic", "SVO"], abs=2e-3)
+    assert "Ancestor of Finnic: there is no node for it with combination trees" in " ".join(refits.sentences)
     assert refits.errors["no area"]["Most stable state"]["SOV"] > 0
 
 

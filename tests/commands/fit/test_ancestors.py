@@ -26,12 +26,12 @@ def test_fit_and_reconstruct_give_the_same_ancestors(default):
     expected = table.pivot(index="ancestor", columns="state", values="probability")[list(default.states)]
     loaded = ursprache.load(default.folder)
     asked = ursprache.ancestor(loaded, *names).pivot(index="ancestor", columns="state", values="probability")
-    np.testing.assert_allclose(asked[list(default.states)], expected, atol=1e-6)
+    np.testing.assert_allclose(asked[list(default.states)], expected, atol=1e-3)
     written = pd.read_csv(default.folder / "roots.csv", index_col="family")
     tree = next(root for root in loaded.summary_trees if root.names == ("Uralic",))
     for shares in (default.roots.loc["Uralic"], written.loc["Uralic"][:6], tree.shares):
-        np.testing.assert_allclose(shares, expected.loc["Uralic"], atol=1e-5)
-    np.testing.assert_allclose(default.subgroups.loc["Germanic"][:6], expected.loc["Germanic"], atol=1e-6)
+        np.testing.assert_allclose(shares, expected.loc["Uralic"], atol=1e-3)
+    np.testing.assert_allclose(default.subgroups.loc["Germanic"][:6], expected.loc["Germanic"], atol=1e-3)
 
 
 def test_an_isolate_that_is_its_own_ancestor_has_its_own_state(default):

@@ -6,6 +6,7 @@ import pytest
 import ursprache
 from tests.commands.fit.conftest import equal_rates
 from tests.commands.fit.test_document import page_of
+from ursprache.analysis.checks.sensitivity import STABLE, Sensitivity
 from ursprache.report.blocks import Columns, Table, page_view
 
 
@@ -60,3 +61,24 @@ def test_unknowable_ancestors_are_not_called_probable(on_trees):
     text = page_of(result)
     assert "unknowable" in text
     assert "probably had" not in text
+
+
+def test_the_lead_doubts_what_a_refit_overturns():
+    result = ursprache.fit(families=["Turkic", "Semitic"], num_trees=2, draws=200, workers=1)
+    result.directions = result.directions[:1].assign(probability=0.99)
+    result.rates = result.rates.assign(prior_only=False)
+    change, rival = (" → ".join(result.directions.iloc[0, start : start + 2]) for start in (0, 2))
+
+    def lead(chance):
+        runs = {
+            name: {
+                STABLE: dict.fromkeys(result.states, 0.1),
+                f"Faster of {change} and {rival}": {change: share},
+            }
+            for name, share in (("main", 0.99), ("other", chance))
+        }
+        result.sensitivity = Sensitivity(runs, ())
+        return " ".join(page_view(result.document().findings))
+
+    assert "(probability 0.99, but not in every refit)" in lead(0.2)
+    assert "(probability 0.99)" in lead(0.95)

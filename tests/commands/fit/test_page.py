@@ -48,7 +48,7 @@ def test_hostile_names_stay_text(visit, pages, hostile_names):
 
 def test_the_menu_leads_to_the_parts_in_order(visit, pages):
     page = visit(pages / "hostile.html")
-    titles = ["Input", "Map", "Dynamics", "Families", "Contact", "Ancestors", "Checks", "Methods"]
+    titles = ["Input", "Map", "Dynamics", "Families", "Area", "Contact", "Ancestors", "Checks", "Methods"]
     assert page.locator("nav a").all_inner_texts() == page.locator("h2").all_inner_texts() == titles
     page.click("nav >> text=Ancestors")
     assert 0 < page.locator("h2", has_text="Ancestors").bounding_box()["y"] < 150

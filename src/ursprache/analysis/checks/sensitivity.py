@@ -1,6 +1,7 @@
 """Which conclusions of a fit hold when its assumptions change."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,11 +14,13 @@ from ursprache.analysis.findings import Findings
 from ursprache.analysis.intervals import share_largest
 from ursprache.analysis.past.ancestry import Ancestry
 from ursprache.core.clades import family_clades, find_clade
+from ursprache.core.errors import UrspracheError
 from ursprache.core.numbers import probability
+from ursprache.core.words import listing
 from ursprache.models.parts.ancestors import Ancestors
 from ursprache.models.posterior import Posterior
 
-MAIN = "main"
+MAIN, STABLE = "main", "Most stable state"
 CONFIDENT = 0.7
 """A conclusion is robust if it has at least this probability in every run."""
 MOST_FAMILIES, LARGE_FAMILY = 12, 10
@@ -46,12 +49,13 @@ class Questions(NamedTuple):
         return Questions(families, Ancestors.of(result.model).subgroups, rivals)
 
     def ask_ancestors(self, ancestry: Ancestry) -> Answers:
-        """Ask about the ancestors."""
+        """Ask about the ancestors that these trees have a node for."""
         study, states = ancestry.posterior.study, ancestry.posterior.model.states
         by_name = {clade.name: clade for clade in family_clades(study)}
-        clades = [by_name[name] for name in self.families] + [
-            find_clade(study, name) for name in self.subgroups
-        ]
+        clades = [by_name[name] for name in self.families]
+        for name in self.subgroups:
+            with suppress(UrspracheError):
+                clades.append(find_clade(study, name))
         rows = zip(clades, ancestry(clades).tolist(), strict=True)
         return {_ancestor(clade.name): dict(zip(states, row, strict=True)) for clade, row in rows}
 
@@ -61,7 +65,7 @@ class Questions(NamedTuple):
         answers = self.ask_ancestors(Ancestry(posterior)) if result.ancestor_model == "chain" else {}
         shares = long_run(result.rate_draws(2000), result.today)
         by_state = {
-            "Most stable state": result.lifetimes["most_stable"].tolist(),
+            STABLE: result.lifetimes["most_stable"].tolist(),
             "Commonest in the long run": share_largest(np.where(result.is_compared, shares, -1)).tolist(),
         }
         answers |= {
@@ -70,7 +74,7 @@ class Questions(NamedTuple):
         for pair in self.rivals:
             chance = result.preference(pair[:2], pair[2:])["probability"]
             change, rival = " → ".join(pair[:2]), " → ".join(pair[2:])
-            answers[f"Faster of {change} and {rival}"] = {change: chance, rival: 1 - chance}
+            answers[_faster(pair)] = {change: chance, rival: 1 - chance}
         return answers
 
     def errors(self, posterior: Posterior) -> Answers:
@@ -106,9 +110,12 @@ class Sensitivity:
 
     @cached_property
     def probabilities(self) -> pd.DataFrame:
-        """For each question, the probability that each run, in columns, gives to the main run's answer."""
+        """For each question, the probability that each run, in columns, gives to the main run's answer, if any."""
         chosen = {question: _likeliest(answers) for question, answers in self.runs[MAIN].items()}
-        columns = {name: [run[q][answer] for q, answer in chosen.items()] for name, run in self.runs.items()}
+        columns = {
+            name: [run[q][answer] if q in run else np.nan for q, answer in chosen.items()]
+            for name, run in self.runs.items()
+        }
         return pd.DataFrame(columns, pd.Index(list(chosen), name="question"))
 
     @cached_property
@@ -121,6 +128,7 @@ class Sensitivity:
         rows = []
         for question, chances in self.probabilities.to_dict("index").items():
             main = chances.pop(MAIN)
+            chances = {run: chance for run, chance in chances.items() if not np.isnan(chance)} or {MAIN: main}
             weakest = min(chances, key=chances.__getitem__)
             answer, rival = (_likeliest(self.runs[str(run)][str(question)]) for run in (MAIN, weakest))
             values = np.array(list(chances.values()))
@@ -148,12 +156,30 @@ class Sensitivity:
             f"of {probability(CONFIDENT)} or more in the main run and in every refit: {', '.join(refits)}.",
             "Sensitive means that a refit falls below that, and uncertain that the main run does. Borderline means "
             "that a refit is within two of its Monte Carlo errors of it.",
+            *(
+                f"{question}: there is no node for it with {listing(chances.index[chances.isna()])}."
+                for question, chances in self.probabilities.iterrows()
+                if chances.isna().any()
+            ),
             *self.notes,
         ]
 
     def ancestor_status(self, family: str) -> str | None:
         """Return the status of a family's ancestor, if it was followed."""
-        return self.table.set_index("question")["status"].get(_ancestor(family))
+        return self.status(_ancestor(family))
+
+    def direction_status(self, numbers: Sequence[int]) -> str | None:
+        """Return the status of a direction, given the numbers of the states of both changes, if it was followed."""
+        states = list(self.runs[MAIN][STABLE])
+        return self.status(_faster([states[number] for number in numbers]))
+
+    def status(self, question: str) -> str | None:
+        """Return the status of a question's answer, if it was asked."""
+        return self.table.set_index("question")["status"].get(question)
+
+
+def _faster(states: Sequence[str]) -> str:
+    return "Faster of {} → {} and {} → {}".format(*states)
 
 
 def _ancestor(family: str) -> str:

@@ -18,7 +18,7 @@ from ursprache.models.posterior import Posterior
 class Ancestry:
     """Answers once for each node. The tendency model is fitted anew for any others, so ask for many at a time.
 
-    An ancestor's probabilities do not depend on which others are asked for.
+    An ancestor's probabilities depend on which others are asked for only within the tolerance of the fit.
 
     Attributes:
         converged: Whether every fit of the tendency model so far has.

@@ -43,6 +43,8 @@ def refit(main: Findings, options: FitCommand, workers: Workers) -> Sensitivity 
         notes.append("Ancestors come from the tendency model, so only the trees and the area can move them.")
     if is_brief := len(main.study.languages) > _MANY_LANGUAGES:
         notes.append("The refits are briefer than the main run, and so less exact.")
+        if main.model.part(Area) and variants.pop("uniform roots", None):
+            notes.append("With area, a uniform root is too slow to refit here. Try it with --root uniform.")
     # What the defaults chose for the main run stays as it is.
     options = replace(
         options,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ursprache.analysis.checks.cautions import is_saturated
-from ursprache.analysis.checks.sensitivity import Sensitivity
+from ursprache.analysis.checks.sensitivity import STABLE, Sensitivity
 from ursprache.analysis.findings import Findings
 from ursprache.core.arrays import Floats
 from ursprache.core.numbers import decimal, duration_unit, percent, probability, significant
@@ -23,6 +23,7 @@ CLEAR, LIKELY = 0.9, 0.7
 SPEEDS, CONTACT = "spread of family speeds", "share of contact"
 _LEAST_FACTOR, _LEAST_SHARE = 1.1, 0.01
 """Families differ in speed, and languages borrow, only if the 95% interval lies above these."""
+_WEAK = ", but not in every refit"
 _NAMED_FAMILIES, _FEW_FAMILIES, _FEWEST_LANGUAGES = 3, 10, 3
 
 
@@ -37,7 +38,10 @@ def _findings_from_tables(fit: Findings, sensitivity: Sensitivity | None) -> Ite
     """Put into words what the brief view shows as tables."""
     ancestors = _ancestors(fit, sensitivity)
     return _topics(
-        Stability=_stability(fit), Direction=_direction(fit), Roots=_roots(fit), Ancestors=ancestors
+        Stability=_stability(fit, sensitivity),
+        Direction=_direction(fit, sensitivity),
+        Roots=_roots(fit),
+        Ancestors=ancestors,
     )
 
 
@@ -67,7 +71,7 @@ def _estimate(middle: float, low: float, high: float, unit: str = "") -> str:
     return f"{significant(middle)} {unit}".rstrip() + bounds
 
 
-def _stability(fit: Findings) -> str:
+def _stability(fit: Findings, sensitivity: Sensitivity | None) -> str:
     if is_saturated(fit) and not fit.model[Rates].is_fixed:
         return "States change too fast for these trees to show how long they last, or which way they change."
     ranked = fit.lifetimes[fit.is_compared].sort_values(
@@ -85,7 +89,8 @@ def _stability(fit: Findings) -> str:
     if chance >= LIKELY:
         verb = "is" if chance >= CLEAR else "is probably"
         degree = "more" if len(ranked) == 2 else "most"
-        how_sure = "" if is_exact else f" (probability {probability(chance)})"
+        doubt = _WEAK if sensitivity and sensitivity.status(STABLE) == "sensitive" else ""
+        how_sure = "" if is_exact else f" (probability {probability(chance)}{doubt})"
         return joined(name, f" {verb} the {degree} stable state{how_sure}. It {lasts}")
     return joined(
         "The data does not settle which state is the most stable: perhaps ",
@@ -103,7 +108,7 @@ def informed_directions(fit: Findings) -> pd.DataFrame:
     return fit.directions.loc[[not rests[change] for change in changes]]
 
 
-def _direction(fit: Findings) -> str:
+def _direction(fit: Findings, sensitivity: Sensitivity | None) -> str:
     """Give the two clear preferences that concern the most changes, among states that several languages have."""
     rates = fit.rates.set_index(["source", "target"])
     if not len(fit.directions) or (rates["low"] == rates["high"]).all() or is_saturated(fit):
@@ -112,13 +117,15 @@ def _direction(fit: Findings) -> str:
     changes["flow"] = changes["mean"] * changes["source"].map(fit.long_run.set_index("state")["today"])
     clear = changes[changes["probability"].round(2) >= CLEAR]
     clear = clear[fit.trait.counts[list(map(fit.states.index, clear["source"]))] >= _FEWEST_LANGUAGES]
-    clear = clear.sort_values("flow", ascending=False, kind="stable").drop_duplicates("source")
+    clear = clear.sort_values("flow", ascending=False, kind="stable")
     parts, label = [], partial(state_label, fit.states)
     for row in clear[:2].to_dict("records"):
         is_same_source = row["rival_source"] == row["source"]
         rival = joined("into ", label(row["rival_target"])) if is_same_source else "the reverse"
         parts += [label(row["source"]), " turns into ", label(row["target"]), " faster than ", rival]
-        parts.append(f" (probability {probability(row['probability'])}). ")
+        numbers = [fit.states.index(row[end]) for end in ("source", "target", "rival_source", "rival_target")]
+        is_weak = sensitivity and sensitivity.direction_status(numbers) == "sensitive"
+        parts.append(f" (probability {probability(row['probability'])}{_WEAK if is_weak else ''}). ")
     net = "Net of area, " if fit.area_share else ""
     if parts:
         return joined(net, *parts)
@@ -200,7 +207,7 @@ def unusual_rates(fit: Findings) -> pd.DataFrame:
     if fit.model[Sharing].kind != "speeds" or not len(unusual):
         return unusual
     speeds_differ = np.exp(_estimates(fit, SPEEDS)[1]) >= _LEAST_FACTOR
-    return unusual[(unusual["source"] == unusual["target"]) & speeds_differ]
+    return unusual.loc[(unusual["source"] == unusual["target"]) & bool(speeds_differ)]
 
 
 def _families(fit: Findings) -> str:
