@@ -66,7 +66,7 @@ def test_one_rate_agrees_with_quadrature_and_its_error_is_honest(study_of, tmp_p
     (tmp_path / "star.nwk").write_text("(" + ",".join(f"t{k}:1" for k in range(12)) + ");")
     table = {"language": [f"t{k}" for k in range(12)], "A": list("aaaaaaaaabbb")}
     study = study_of(table, trait="A", trees=str(tmp_path / "star.nwk"), unit="millennia", num_trees=None)
-    model = build_model(ModelOptions(constraint="equal", prior="exponential:0.5"), study)
+    model = build_model(ModelOptions(constraint="equal", prior="exponential:0.5", root="stationary"), study)
 
     def joint(rate):
         change = (1 - np.exp(-2 * rate)) / 2

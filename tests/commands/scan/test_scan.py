@@ -38,7 +38,9 @@ def test_inherited_traits_are_slower_and_have_signal_and_gain(rows):
 
 
 def test_a_row_holds_the_closed_forms_of_the_draws_of_fit(database, rows):
-    result = ursprache.fit(**database, trait="middle", sharing="common", contact=False, workers=1)
+    result = ursprache.fit(
+        **database, trait="middle", root="stationary", sharing="common", contact=False, workers=1
+    )
     gain, loss = result.posterior.rates[..., 0, 1], result.posterior.rates[..., 1, 0]
     rates, row = 2 * gain * loss / (gain + loss), rows.loc["middle"]
     assert row["rate"] == pytest.approx(rates.mean())
