@@ -16,7 +16,8 @@ from benchmarks.harness import HEADER, SHARED
 
 PARTS = (
     *(sampling.headline, sampling.sampling, sampling.evidence),
-    *(features.fixed, features.start, features.reading, features.models, features.default),
+    *(features.fixed, features.start, features.reading, features.models),
+    *(features.reconstruction, features.default),
 )
 
 parts = {part.__name__: part for part in PARTS}

@@ -16,7 +16,7 @@ from ursprache.analysis.messages import messages
 from ursprache.formats.trees.writer import newick
 from ursprache.phylogeny.distances.neighbour_joining import neighbour_joining
 
-COMMON = {"sharing": "common", "contact": False}
+COMMON = {"sharing": "common", "area": False}
 
 
 def both(title: str, name: str, folder: Path, *given: Any, **options: Any) -> Row:
@@ -72,7 +72,7 @@ def reading(folder: Path) -> Iterator[Row]:
     cost = peers.bayestraits(folder, 1, ["BurnIn 0", "Iterations 1"])
     yield row._replace(peer="BayesTraits", theirs=cost and cost.seconds, target=1)
     for method in ("dated", "combination", "geographic", "genetic", "feature"):
-        yield both(f"100 `{method}` forests, 1,215 tips", "fit", folder, trees=method, dry_run=True)
+        yield both(f"100 `{method}` forests of the embedded data", "fit", folder, trees=method, dry_run=True)
 
     points = np.random.default_rng(0).random((1000, 8))
     distances = np.linalg.norm(points[:, None] - points, axis=2)
@@ -100,6 +100,7 @@ def models(folder: Path) -> Iterator[Row]:
         "`--tree-weights posterior`": {"tree_weights": "posterior"},
         "`--sharing hierarchical`": {"sharing": "hierarchical"},
         "`--contact`": {"contact": True},
+        "`--area`": {"area": True},
     }
     for title, options in variants.items():
         yield both(f"WALS 97A, 3 states: {title}", "fit", folder, **data, **COMMON | options)
@@ -113,6 +114,16 @@ def models(folder: Path) -> Iterator[Row]:
         data="grambank",
         trait=["GB021", "GB051", "GB107", "GB250"],
     )
+
+
+def reconstruction(folder: Path) -> Iterator[Row]:
+    """Reconstruct from one family, and from a whole database."""
+    features = pd.read_csv(SHARED / "data" / "grambank-1.0.3" / "cldf" / "parameters.csv")
+    family = {"data": "grambank", "families": "Austroasiatic", "trait": features["ID"][:60].tolist()}
+    ursprache.reconstruct("Austroasiatic", **family, num_trees=1)
+    yield both("`reconstruct`: Austroasiatic, 60 features", "reconstruct", folder, "Austroasiatic", **family)
+    cost = command("reconstruct", folder, "Oceanic", "Polynesian", data="grambank", workers=2)
+    yield Row("`reconstruct`: all of Grambank, two workers", "wall s", cost.wall, None, cost.megabytes)
 
 
 def default(folder: Path) -> Iterator[Row]:
