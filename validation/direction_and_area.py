@@ -12,7 +12,7 @@ import numpy as np
 from ursprache.analysis.area import LEAST_SHARE, area_share
 from ursprache.analysis.findings import Findings
 from ursprache.analysis.simulation import Simulator
-from ursprache.commands.fit.sections.findings import CLEAR as CLEAR_DIRECTION
+from ursprache.commands.fit.sections.findings import CLEAR_DIRECTION
 from ursprache.core.options import ModelOptions, RunOptions
 from ursprache.models.choices import build_model
 from ursprache.runs.fitting import sample

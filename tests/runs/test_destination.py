@@ -93,7 +93,7 @@ def test_a_users_file_stops_a_run_before_it_samples(name, no_sampling, capsys):
 
 @pytest.mark.parametrize("kind", destination.SAMPLED)
 def test_the_costly_commands_announce_all_their_files(kind):
-    result = ursprache.load(STORED / f"{kind}-format-1")
+    result = ursprache.load(STORED / f"{kind}-format-2")
     assert not [name for name in result.files() if not any(fnmatch(name, known) for known in result.patterns)]
 
 

@@ -138,8 +138,9 @@ def fit_tendency(
     )
     curvature = (gradients - mode.jac) / _CURVATURE_STEP
     sizes, axes = np.linalg.eigh((curvature + curvature.T) / 2)
-    # A flat or bent direction gets no more than twice the prior's variance.
-    root = axes / np.sqrt(np.maximum(sizes, 0.5))
+    # A flat or bent direction gets no more than twice the prior's variance. The symmetric root does not depend
+    # on the signs that the axes happen to get.
+    root = axes / np.sqrt(np.maximum(sizes, 0.5)) @ axes.T
     is_inside = abs(mode.x) < _FARTHEST
     converged = bool(np.linalg.norm(root.T @ (mode.jac * is_inside)) < 0.5)
 

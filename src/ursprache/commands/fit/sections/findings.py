@@ -20,6 +20,8 @@ from ursprache.report.sections.convergence import convergence_sentence
 
 CLEAR, LIKELY = 0.9, 0.7
 """A finding is stated plainly from the first probability on, and called probable from the second."""
+CLEAR_DIRECTION = 0.975
+"""Either direction could be claimed, so this is what keeps false claims to 5% when the rates are equal."""
 SPEEDS, CONTACT = "spread of family speeds", "share of contact"
 _LEAST_FACTOR, _LEAST_SHARE = 1.1, 0.01
 """Families differ in speed, and languages borrow, only if the 95% interval lies above these."""
@@ -115,7 +117,7 @@ def _direction(fit: Findings, sensitivity: Sensitivity | None) -> str:
         return ""
     changes = informed_directions(fit).join(rates["mean"], on=["source", "target"])
     changes["flow"] = changes["mean"] * changes["source"].map(fit.long_run.set_index("state")["today"])
-    clear = changes[changes["probability"].round(2) >= CLEAR]
+    clear = changes[changes["probability"] >= CLEAR_DIRECTION]
     clear = clear[fit.trait.counts[list(map(fit.states.index, clear["source"]))] >= _FEWEST_LANGUAGES]
     clear = clear.sort_values("flow", ascending=False, kind="stable")
     parts, label = [], partial(state_label, fit.states)
@@ -129,8 +131,8 @@ def _direction(fit: Findings, sensitivity: Sensitivity | None) -> str:
     net = "Net of area, " if fit.area_share else ""
     if parts:
         return joined(net, *parts)
-    which = "" if (changes["probability"].round(2) < CLEAR).all() else " from a common state"
-    verdict = f"direction of change{which} is clear: none reaches probability {probability(CLEAR)}."
+    which = "" if (changes["probability"] < CLEAR_DIRECTION).all() else " from a common state"
+    verdict = f"direction of change{which} is clear: none reaches probability {CLEAR_DIRECTION}."
     return f"{net}no {verdict}" if net else f"No {verdict}"
 
 
