@@ -134,7 +134,7 @@ def default(folder: Path) -> Iterator[Row]:
     yield Row("Default fit, two workers", "wall s", None, two, None, "one worker", one, 1.8)
     seconds, result = timed(lambda: ursprache.load(folder / "run"))
     yield Row("Loading it", "s", None, seconds)
-    for name in ("prediction", "roots", "check"):
+    for name in ("prediction", "roots"):
         yield Row(f"Its `{name}`", "s", None, timed(lambda name=name: getattr(result, name))[0])
     yield Row("Saving it", "s", None, timed(lambda: result.save(folder / "copy", report=False))[0])
     cost, seconds = (
